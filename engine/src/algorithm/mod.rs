@@ -21,6 +21,7 @@ mod prepare;
 mod scramble;
 pub(crate) mod silent;
 mod solver;
+pub(crate) mod tiny;
 
 use std::fmt;
 

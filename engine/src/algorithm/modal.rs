@@ -1,115 +1,143 @@
-//! The end of modal refinement: the pairs that two simulations have left, one by one.
+//! The end of modal refinement: the pairs of a simulation on the may-edges, one by one.
 //!
-//! A dirty row tests each of its members against the definition, and a row that shrinks makes its
-//! predecessors dirty.
+//! The first round checks the must-edges. Each later one checks only the pairs from which one step
+//! leads to a pair that the round before has lost. Threads read the rows, which change between rounds.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::ops::Range;
 
-use parking_lot::RwLock;
+use itertools::Itertools;
 
-use super::fixpoint::{self, Costs, Dirty, Effort, Levels, Moves, Numbering, Operator};
-use crate::bits::Row;
+use super::fixpoint::{Costs, Pullback};
+use crate::bits::{Bits, Columns, Row, RowRef};
 use crate::error::Result;
 use crate::model::{Edges, State, siblings};
 use crate::problem::ModalEdges;
 use crate::relation::Preorder;
-use crate::run::{Budget, Pace, Run};
+use crate::run::{Lease, Pace, Run, Tally, even_ranges};
 
-/// The largest refinement inside `upper`.
+/// The rows or lost pairs that one thread takes at a time.
+const SHARE: usize = if cfg!(test) { 2 } else { 2048 };
+
+/// A lower and an upper state.
+type Pair = [State; 2];
+
+/// The largest refinement inside `upper`, which is a simulation on the may-edges.
 pub(crate) fn refine(edges: &ModalEdges, upper: &Preorder, run: &mut Run) -> Result<Preorder> {
-    let (states, members) = (upper.states(), upper.members());
-    let lease = run.budget.lease(128 * states as u64 + Levels::bytes(states, edges.may.len()))?;
-    let mut rows = Vec::with_capacity(states);
-    for state in State::all(states) {
-        let above = upper.above(upper.class_of(state)).flat_map(|class| &members[class.index()]);
-        let row = Row::from_unsorted(&mut Vec::from_iter(above.map(|it| it.index())), states);
-        lease.grow(row.bytes())?;
-        rows.push(RwLock::new(row));
-    }
-    let all = Vec::from_iter(State::all(states));
-    let moves = Moves::new(
-        &edges.may,
-        &Numbering::in_order(&edges.may, all.clone()),
-        &Costs::DEFAULT,
-        run,
-    )?;
-    let mut operator = Refinement {
-        edges,
-        predecessors: edges.may.reversed_on(run)?,
-        levels: Arc::new(Levels::new(&{ moves }, &all)),
-        is_dirty: all.iter().map(|_| AtomicBool::new(true)).collect(),
-        rows,
-        budget: run.budget.clone(),
-    };
-    let dirty = all.into_iter().map(Dirty::in_order).collect();
-    fixpoint::solve(&mut operator, &mut Vec::new(), dirty, states, &Costs::DEFAULT, run)?;
-    run.work.end_phase("pairs");
-    let rows = operator.rows.into_iter().map(RwLock::into_inner).collect();
-    Ok(Preorder::from_blocks((0..states as u32).collect(), rows))
-}
+    let (states, must) = (upper.states(), &edges.must);
+    let lease = run.budget.lease(96 * states as u64 + edges.may.bytes())?;
+    let universe = Costs::DEFAULT.universe(states, upper.has_intervals(), run.simd);
+    let upper = Pullback::new(upper, &Vec::from_iter(State::all(states)), universe, run)?;
+    let rows = gather(states, (&lease, run), |state, rows, pace| {
+        let (row, size) = upper.above(upper.class_of(State::new(state)));
+        pace.step(size)?;
+        let bytes = row.bytes();
+        rows.push(row);
+        Ok(bytes)
+    })?;
+    let mut relation = Relation { edges, into: edges.may.reversed_on(run)?, rows };
 
-struct Refinement<'a> {
-    edges: &'a ModalEdges,
-    predecessors: Edges,
-    levels: Arc<Levels>,
-    is_dirty: Vec<AtomicBool>,
-    rows: Vec<RwLock<Row>>,
-    budget: Budget,
-}
-
-impl Refinement<'_> {
-    fn holds(&self, lower: State, upper: State) -> bool {
-        let ModalEdges { may, must, .. } = self.edges;
-        let le = |lower: State, upper: State| self.rows[lower.index()].read().has(upper.index());
-        let is_answered = |edges: &Edges,
-                           [attacker, defender]: [State; 2],
-                           le: &dyn Fn(_, _) -> bool| {
-            siblings(edges.leaving(attacker)).all(|attacks| {
-                let answers = edges.leaving_by(defender, attacks[0].label);
-                attacks.iter().all(|own| answers.iter().any(|other| le(own.target, other.target)))
-            })
-        };
-        is_answered(must, [upper, lower], &|own, other| le(other, own))
-            && is_answered(may, [lower, upper], &le)
-    }
-}
-
-impl Operator for Refinement<'_> {
-    type Worker = Pace;
-
-    fn worker(&self) -> Result<Pace> {
-        Ok(self.budget.pace())
-    }
-
-    fn levels(&self) -> Arc<Levels> {
-        Arc::clone(&self.levels)
-    }
-
-    fn update(&self, pace: &mut Pace, wave: &[State], dirty: &mut Vec<Dirty>) -> Result<Effort> {
-        let (mut spent, mut members, mut lost) = (0, Vec::new(), Vec::new());
-        for &state in wave.iter().filter(|it| self.is_dirty[it.index()].swap(false, SeqCst)) {
-            members.clear();
-            members.extend(self.rows[state.index()].read().ones().map(State::new));
-            let steps = 20 + 10 * self.edges.may.leaving(state).len();
-            for &upper in members.iter().filter(|&&upper| upper != state) {
-                pace.step(steps)?;
-                lost.extend((!self.holds(state, upper)).then_some(upper.index()));
+    let mut lost = relation.failing(states, run, |lower, check| {
+        // The upper state of any other pair has no must-edge either.
+        let (row, lower) = (&relation.rows[lower], State::new(lower));
+        let mut uppers = row.ones().take_while(|_| !must.leaving(lower).is_empty());
+        uppers.try_for_each(|upper| check([lower, State::new(upper)], false))
+    })?;
+    while !lost.0.is_empty() {
+        let pairs = &mut lost.0;
+        pairs.sort_unstable();
+        pairs.dedup();
+        for of_row in pairs.chunk_by(|a, b| a[0] == b[0]) {
+            let uppers = of_row.iter().map(|pair| pair[1].0);
+            match &mut relation.rows[of_row[0][0].index()] {
+                Row::Dense(words) => uppers.for_each(|upper| words.unset(upper as usize)),
+                row => {
+                    let uppers = Columns::from_iter(uppers);
+                    let rest = universe.difference(row.view(), RowRef::Sparse(&uppers));
+                    lease.grow(rest.bytes())?;
+                    lease.shrink(std::mem::replace(row, rest).bytes());
+                }
             }
-            spent += steps * members.len();
-            if lost.is_empty() {
-                continue;
-            }
-            // Another thread may have cut the row meanwhile.
-            let mut row = self.rows[state.index()].write();
-            let mut kept = Vec::from_iter(row.ones().filter(|it| lost.binary_search(it).is_err()));
-            *row = Row::from_unsorted(&mut kept, self.rows.len());
-            drop(row);
-            lost.clear();
-            let sources = self.predecessors.leaving(state).iter().map(|edge| edge.target);
-            let clean = sources.filter(|source| !self.is_dirty[source.index()].swap(true, SeqCst));
-            dirty.extend(clean.map(Dirty::in_order));
         }
-        Ok(Effort { spent, saved: 0 })
+        let pairs = &lost.0;
+        lost = relation.failing(pairs.len(), run, |at, check| {
+            relation.before(pairs[at]).try_for_each(|pair| check(pair, true))
+        })?;
     }
+    run.work.end_phase("pairs");
+    Ok(Preorder::from_blocks((0..states as u32).collect(), relation.rows))
+}
+
+struct Relation<'a> {
+    edges: &'a ModalEdges,
+    /// The may-edges, turned round.
+    into: Edges,
+    rows: Vec<Row>,
+}
+
+impl Relation<'_> {
+    #[inline]
+    fn le(&self, lower: State, upper: State) -> bool {
+        self.rows[lower.index()].has(upper.index())
+    }
+
+    /// The related pairs from which a step with one label leads to this one.
+    fn before(&self, [lower, upper]: Pair) -> impl Iterator<Item = Pair> {
+        let of_labels = siblings(self.into.leaving(upper)).flat_map(move |uppers| {
+            let lowers = self.into.leaving_by(lower, uppers[0].label).iter();
+            lowers.flat_map(move |lower| uppers.iter().map(|upper| [lower.target, upper.target]))
+        });
+        of_labels.filter(|&[lower, upper]| self.le(lower, upper))
+    }
+
+    /// The pairs that fail, of those that `doubts` gives to a check for each of so many `items`. It
+    /// also says whether the may-edges are in doubt.
+    fn failing(
+        &self,
+        items: usize,
+        run: &Run,
+        doubts: impl Fn(usize, &mut dyn FnMut(Pair, bool) -> Result<()>) -> Result<()> + Sync,
+    ) -> Result<(Vec<Pair>, Lease)> {
+        let (ModalEdges { may, must, .. }, lease) = (self.edges, run.budget.lease(0)?);
+        let pairs = gather(items, (&lease, run), |item, failing, pace| {
+            let known = failing.len();
+            doubts(item, &mut |pair @ [lower, upper], with_may| {
+                let holds = is_answered(must, [upper, lower], |own, other| self.le(other, own))
+                    && (!with_may || is_answered(may, pair, |own, other| self.le(own, other)));
+                failing.extend((!holds).then_some(pair));
+                pace.step(20 + 10 * may.leaving(lower).len())
+            })?;
+            Ok(3 * size_of_val(&failing[known..]) as u64)
+        })?;
+        Ok((pairs, lease))
+    }
+}
+
+#[inline]
+fn is_answered(
+    edges: &Edges,
+    [attacker, defender]: Pair,
+    fit: impl Fn(State, State) -> bool,
+) -> bool {
+    siblings(edges.leaving(attacker)).all(|attacks| {
+        let answers = edges.leaving_by(defender, attacks[0].label);
+        attacks.iter().all(|own| answers.iter().any(|other| fit(own.target, other.target)))
+    })
+}
+
+/// All that `append` gives for so many `items`, in order. It returns the bytes for `lease` to pay.
+fn gather<T: Send>(
+    items: usize,
+    (lease, run): (&Lease, &Run),
+    append: impl Fn(usize, &mut Vec<T>, &mut Pace) -> Result<u64> + Sync,
+) -> Result<Vec<T>> {
+    let piece = |share: Range<usize>| -> Result<_> {
+        let (mut piece, mut pace, mut tally) = (Vec::new(), run.budget.pace(), Tally::default());
+        for item in share {
+            tally.spend(append(item, &mut piece, &mut pace)?, lease)?;
+        }
+        Ok(piece)
+    };
+    let shares = even_ranges(items, items.div_ceil(SHARE).max(1));
+    let pieces = run.workers.for_work(items, 4 * SHARE).map_shares(&run.budget, shares, piece)?;
+    pieces.into_iter().flatten_ok().collect()
 }

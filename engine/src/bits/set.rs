@@ -15,6 +15,8 @@ pub(crate) trait Bits {
     fn unset(&mut self, bit: usize);
     /// Sets the bit and tells whether it was clear.
     fn insert(&mut self, bit: usize) -> bool;
+    /// Sets the bit under a `condition` that is too hard to predict for a branch.
+    fn set_if(&mut self, bit: usize, condition: bool);
     /// Clears the bit and tells whether it was set.
     fn take(&mut self, bit: usize) -> bool;
     fn count(&self) -> usize;
@@ -95,6 +97,11 @@ impl Bits for [u64] {
             count += word.count_ones() as usize;
         }
         count
+    }
+
+    #[inline(always)]
+    fn set_if(&mut self, bit: usize, condition: bool) {
+        self[bit / 64] |= u64::from(condition) << (bit % 64);
     }
 
     #[inline(always)]
@@ -220,6 +227,12 @@ impl BitSet {
     pub fn of(bound: usize, members: impl IntoIterator<Item = usize>) -> Self {
         let mut set = Self::empty(bound);
         members.into_iter().for_each(|member| set.set(member));
+        set
+    }
+
+    pub fn from_fn(bound: usize, is_member: impl Fn(usize) -> bool) -> Self {
+        let mut set = Self::empty(bound);
+        (0..bound).for_each(|bit| set.set_if(bit, is_member(bit)));
         set
     }
 }

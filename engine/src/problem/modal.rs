@@ -1,6 +1,8 @@
 //! An LTS read as a modal system.
 
+use crate::error::Result;
 use crate::model::{Edge, Edges, Interner, Label, Names};
+use crate::run::Run;
 
 /// An edge whose label ends in `?` may be there. Any other must, and so also may. The labels here
 /// are the actions, which have no `?`.
@@ -13,17 +15,16 @@ pub(crate) struct ModalEdges {
 
 impl ModalEdges {
     /// Takes `edges` and the names of their `labels`.
-    pub fn new(edges: &Edges, labels: &Names) -> Self {
+    pub fn new(edges: &Edges, labels: &Names, run: &Run) -> Result<Self> {
         let mut actions = Interner::default();
         let meanings = Vec::from_iter(labels.iter().map(|name| {
             let action = name.strip_suffix('?');
             (Label(actions.intern(action.unwrap_or(&name))), action.is_none())
         }));
-        let [may, must] = [false, true].map(|only_must| {
-            let kept = edges.all().iter().filter(|e| !only_must || meanings[e.label.index()].1);
-            let kept = kept.map(|&edge| Edge { label: meanings[edge.label.index()].0, ..edge });
-            Edges::new(edges.states(), actions.len(), kept.collect())
-        });
-        Self { may, must, meanings }
+        let action_of = Vec::from_iter(meanings.iter().map(|meaning| meaning.0));
+        let must = edges.all().iter().filter(|edge| meanings[edge.label.index()].1);
+        let must = must.map(|&edge| Edge { label: action_of[edge.label.index()], ..edge });
+        let must = Edges::new_on(edges.states(), actions.len(), must.collect(), run)?;
+        Ok(Self { may: edges.relabelled(&action_of, actions.len(), run)?, must, meanings })
     }
 }

@@ -30,7 +30,7 @@ impl Preorder {
     }
 
     /// Sums `lower(u) · upper(v)` over all `u ≤ v`, given both weights of each state.
-    fn sum_over_pairs(&self, weights: impl Fn(State) -> (u64, u64)) -> u64 {
+    pub(crate) fn sum_over_pairs(&self, weights: impl Fn(State) -> (u64, u64)) -> u64 {
         let mut lower = vec![Wrapping(0u64); self.classes()];
         let mut upper = vec![Wrapping(0u64); self.class_at.len()];
         for state in State::all(self.states()) {

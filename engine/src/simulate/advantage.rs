@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::model::{Edge, Edges, Rules, State};
 use crate::problem::{Direction, upward_game};
 use crate::relation::{Class, Preorder};
-use crate::run::{Budget, Lease};
+use crate::run::{Budget, Lease, Run};
 
 /// What the answering side gains over plain simulation. The relation grows towards language
 /// inclusion, and is not transitive, so jobs give its transitive closure.
@@ -57,13 +57,16 @@ pub(super) struct Players {
 }
 
 impl Players {
-    pub fn new(edges: &Edges, direct: &Preorder) -> Self {
+    pub fn new(edges: &Edges, direct: &Preorder, run: &Run) -> Result<Self> {
         let class = |state: State| State(direct.class_of(state).0);
         let states = Vec::from_iter(direct.members().iter().map(|members| members[0]));
         let own = states.iter().flat_map(|&player| edges.leaving(player));
         let own = own.map(|&e| Edge { source: class(e.source), target: class(e.target), ..e });
-        let edges = Edges::new(states.len(), edges.labels(), own.collect());
-        Self { states, edges, of_state: State::all(direct.states()).map(class).collect() }
+        let edges = match states.len() == edges.states() {
+            true => edges.clone(),
+            false => Edges::new_on(states.len(), edges.labels(), own.collect(), run)?,
+        };
+        Ok(Self { states, edges, of_state: State::all(direct.states()).map(class).collect() })
     }
 }
 
@@ -79,7 +82,7 @@ impl Engine<'_> {
         let (budget, demands) = (&self.run.budget.clone(), self.respecting(ends, marks)?);
         let direct = self.solve(moves, Direction::Forward, &demands)?;
         let _orders = budget.lease(2 * (direct.bytes() + demands.bytes()) + moves.bytes())?;
-        let Players { states, edges, of_state } = Players::new(moves, &direct);
+        let Players { states, edges, of_state } = Players::new(moves, &direct, &self.run)?;
         let (demands, direct) = (&demands.among(&states), direct.among(&states));
         let order = match advantage {
             Advantage::Lookahead(steps) => {

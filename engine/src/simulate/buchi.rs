@@ -140,7 +140,8 @@ impl Engine<'_> {
             return Ok(direct);
         }
 
-        let Players { states, edges, of_state } = &Players::new(automaton.graph().edges(), &direct);
+        let Players { states, edges, of_state } =
+            &Players::new(automaton.graph().edges(), &direct, &self.run)?;
         let accepting =
             &BitSet::of(states.len(), accepting.iter().map(|q| of_state[q.index()].index()));
         let _direct = direct.lease(&self.run.budget)?;

@@ -2,7 +2,7 @@
 
 use super::{Labels, Options};
 use crate::algorithm::lookahead::Allowance;
-use crate::algorithm::{Algorithm, Game, SilentProblem, guarded};
+use crate::algorithm::{Algorithm, Game, SilentProblem, guarded, tiny};
 use crate::error::Result;
 use crate::model::formula::GuardStore;
 use crate::model::{Edges, Rules, State};
@@ -188,7 +188,8 @@ impl<'a> Engine<'a> {
     /// Books a call of a solver.
     fn begin(&mut self, problem: std::fmt::Arguments, states: usize, transitions: usize) {
         log::debug!("{problem} on {states} states and {transitions} transitions");
-        let work = 2000 + 50 * (states + transitions);
+        let is_tiny = self.guards.is_none() && tiny::fits(states, transitions);
+        let work = (40 + states + transitions) * if is_tiny { 10 } else { 50 };
         self.counted += work;
         self.allowance.spend(work);
     }

@@ -13,8 +13,11 @@ use crate::model::{Edges, Lts, Names, State};
 use crate::problem::{Direction, ModalEdges};
 use crate::relation::Preorder;
 
-/// So many pairs for each state and edge take as long as one more simulation.
-const FEW_PAIRS: u64 = if cfg!(test) { 1 } else { 4 };
+/// So many pairs for each state and edge take as long to check as one more simulation does.
+const FEW_PAIRS: u64 = if cfg!(test) { 1 } else { 16 };
+
+/// Copying a pair is so many times quicker than checking it.
+const COPIES_PER_CHECK: u64 = 16;
 
 /// The most turns of both simulations.
 const TURNS: usize = 3;
@@ -32,10 +35,10 @@ impl Modal {
     ) -> Result<Preorder> {
         // Bisimilar states would multiply the pairs.
         let _copies = engine.run.budget.lease(5 * edges.bytes() + initial.bytes())?;
-        let players =
-            Players::new(edges, &engine.bisimulation(edges, Direction::Forward, initial)?);
-        let (edges, initial) =
-            (ModalEdges::new(&players.edges, labels), initial.clone().among(&players.states));
+        let blocks = engine.bisimulation(edges, Direction::Forward, initial)?;
+        let players = Players::new(edges, &blocks, &engine.run)?;
+        let edges = ModalEdges::new(&players.edges, labels, &engine.run)?;
+        let initial = initial.clone().among(&players.states);
         Ok(Self::on_edges(&edges, &initial, engine)?.among(&players.of_state))
     }
 
@@ -52,7 +55,12 @@ impl Modal {
             let _order = order.lease(budget)?;
             order = engine.solve(may, Direction::Forward, &order)?;
             let (pairs, _order) = (order.pairs(), order.lease(budget)?);
-            if turn == TURNS || pairs <= FEW_PAIRS * (may.states() + may.len()) as u64 {
+            let few = FEW_PAIRS * (may.states() + may.len()) as u64;
+            // Only the pairs of two states with must-edges are in doubt at first.
+            let has_must = |state| u64::from(!must.leaving(state).is_empty());
+            let are_few =
+                || order.sum_over_pairs(|state| (has_must(state), has_must(state))) <= few;
+            if turn == TURNS || pairs <= few || pairs <= COPIES_PER_CHECK * few && are_few() {
                 break;
             }
             let converse = order.converse(budget)?;

@@ -19,24 +19,23 @@
 
 #[cfg(test)]
 mod tests;
-mod tiny;
 
-use super::Solver;
 use super::fixpoint::{Costs, Moves, Numbering, Pullback, strong};
 use super::prepare::{Prepared, prepare};
+use super::{Solver, tiny};
 use crate::error::Result;
 use crate::problem::{Problem, Products, TreeProblem};
 use crate::relation::Preorder;
 use crate::run::Run;
 
 pub(super) struct Bitsim {
-    /// With fewer edges and at most 64 states, a row is one word and nothing is prepared.
-    tiny_edges: usize,
+    /// Whether a [`tiny`] model takes its shortcut.
+    has_shortcut: bool,
     costs: Costs,
 }
 
 impl Bitsim {
-    pub const DEFAULT: Self = Self { tiny_edges: 2048, costs: Costs::DEFAULT };
+    pub const DEFAULT: Self = Self { has_shortcut: true, costs: Costs::DEFAULT };
 
     /// Solves `problem` for the nodes before `first_tuple`; see [`Products`].
     fn solve_nodes(
@@ -66,8 +65,8 @@ impl Bitsim {
 
 impl Solver for Bitsim {
     fn solve(&self, problem: &Problem, run: &mut Run) -> Result<Preorder> {
-        if problem.states() <= 64 && problem.edges.len() < self.tiny_edges {
-            return Ok(tiny::solve(problem, run));
+        if self.has_shortcut && tiny::fits(problem.states(), problem.edges.len()) {
+            return Ok(tiny::simulation(problem, run));
         }
         self.solve_nodes(problem, problem.states(), run)
     }

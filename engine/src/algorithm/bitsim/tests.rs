@@ -12,7 +12,7 @@ use crate::testing::{cases, counter, deep_cases, seeded};
 use crate::{Options, Relation, simulate};
 
 fn bitsim_with(costs: Costs) -> Algorithm {
-    Algorithm::new("bitsim", "", Box::leak(Box::new(Bitsim { tiny_edges: 0, costs })))
+    Algorithm::new("bitsim", "", Box::leak(Box::new(Bitsim { has_shortcut: false, costs })))
 }
 
 proptest! {

@@ -89,7 +89,7 @@ impl Costs {
     }
 
     /// The forms of rows with so many `columns`. Intervals pay only if the numbering `is_regular`.
-    pub(super) fn universe(&self, columns: usize, is_regular: bool, simd: SimdLevel) -> Universe {
+    pub fn universe(&self, columns: usize, is_regular: bool, simd: SimdLevel) -> Universe {
         let entries = columns / self.list_ratio;
         let (most_listed, most_intervals) = match self.are_dear(columns) {
             // The rows of a square grid have an interval for each of its lines.

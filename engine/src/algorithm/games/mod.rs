@@ -20,6 +20,7 @@ mod step;
 mod tests;
 
 use super::fixpoint::{self, Costs, Dirty, Moves, Numbering, Pullback, strong};
+use super::tiny;
 use crate::bits::{BitSet, Bits, Row};
 use crate::error::Result;
 use crate::model::{Edges, State};
@@ -54,6 +55,9 @@ pub struct Game<'a> {
 impl Game<'_> {
     /// The pairs from which Duplicator wins.
     pub(crate) fn solve(self, run: &mut Run) -> Result<Preorder> {
+        if tiny::fits(self.edges.states(), self.edges.len()) {
+            return Ok(tiny::play(&self, run));
+        }
         self.solve_by(&Costs::DEFAULT, run)
     }
 

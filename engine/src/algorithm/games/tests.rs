@@ -47,6 +47,7 @@ fn every_strategy_gives_the_same_relation() {
         for debt in [Debt::Delayed, Debt::Fair] {
             let game = Game { edges, accepting, debt, lower, upper };
             let expected = game.solve_by(&PLAIN, &mut engine.run).unwrap();
+            assert!(game.solve(&mut engine.run).unwrap() == expected, "case {case}, {debt:?}");
             beyond_direct += usize::from(expected != *lower && expected != *upper);
             for strategy in [(); 8].map(|()| any_costs().new_tree(&mut runner).unwrap().current()) {
                 let found = game.solve_by(&strategy, &mut engine.run).unwrap();

@@ -2,12 +2,18 @@
 
 use std::collections::VecDeque;
 
+use hashbrown::HashMap;
+
 use crate::bits::{BitSet, Bits, Row};
 use crate::error::Result;
 use crate::model::formula::GuardStore;
-use crate::model::{Edge, Edges, Groups, State};
-use crate::relation::Preorder;
+use crate::model::{Edge, Edges, Groups, Label, State};
+use crate::relation::{Class, Preorder};
 use crate::run::{Budget, Lease, Run};
+
+/// For a dense row of so many members, a pass over the edges of a few labels is quicker than a check
+/// of each pair.
+const MANY: usize = if cfg!(test) { 2 } else { 32 };
 
 /// For each state, the states beside it.
 pub(super) struct Pairs {
@@ -35,11 +41,21 @@ impl Pairs {
     }
 
     pub fn of(order: &Preorder, budget: &Budget) -> Result<Self> {
-        let members = &order.members();
-        Self::from_fn(order.states(), budget, |state| {
-            let above = order.above(order.class_of(state));
-            above.flat_map(|class| members[class.index()].iter().map(|state| state.index()))
-        })
+        let (states, members) = (order.states(), order.members());
+        let mut pairs = Self::from_fn(states, budget, |_| std::iter::empty())?;
+        let (mut uppers, mut pace) = (Vec::new(), budget.pace());
+        for class in Class::all(order.classes()) {
+            uppers.clear();
+            order.above(class).for_each(|upper| {
+                members[upper.index()].iter().for_each(|state| uppers.push(state.index()));
+            });
+            let row = Row::from_unsorted(&mut uppers, states);
+            for &state in &members[class.index()] {
+                pace.step(1 + uppers.len())?;
+                pairs.set(state, row.clone())?;
+            }
+        }
+        Ok(pairs)
     }
 
     #[inline]
@@ -87,12 +103,15 @@ pub(super) struct Arena<'a> {
     sources: Groups<State>,
     /// Successors come before their predecessors, but for cycles.
     schedule: Vec<State>,
-    _lease: Lease,
+    by_label: Groups<Edge>,
+    /// For some labels, those that answer them alone.
+    weaker: HashMap<Label, Vec<Label>>,
+    lease: Lease,
 }
 
 impl<'a> Arena<'a> {
     pub fn new(moves: &'a Edges, guards: &'a mut GuardStore, budget: &Budget) -> Result<Self> {
-        let _lease = budget.lease(64 * moves.states() as u64 + moves.bytes())?;
+        let lease = budget.lease(64 * moves.states() as u64 + 2 * moves.bytes())?;
         let sources = moves.all().iter().map(|edge| (edge.target.index(), edge.source));
         let sources = Groups::by_key(moves.states(), sources);
         Ok(Self {
@@ -100,7 +119,9 @@ impl<'a> Arena<'a> {
             guards,
             sources,
             schedule: moves.components().members.into_items(),
-            _lease,
+            by_label: moves.by_label(),
+            weaker: HashMap::new(),
+            lease,
         })
     }
 
@@ -117,7 +138,8 @@ impl<'a> Arena<'a> {
             (VecDeque::from(self.schedule.clone()), BitSet::full(states));
         // When each row last changed, and when it was last checked against its successors'.
         let (mut clock, mut changed, mut checked) = (1, vec![1u64; states], vec![0; states]);
-        let (mut attacks, mut members, mut checks) = (Vec::new(), Vec::new(), 0);
+        let (mut attacks, mut members, mut flipped) = (Vec::new(), Vec::new(), Vec::new());
+        let mut checks = 0;
         while let Some(u) = queue.pop_front() {
             is_queued.unset(u.index());
             let since = std::mem::replace(&mut checked[u.index()], clock);
@@ -129,14 +151,25 @@ impl<'a> Arena<'a> {
                 Trend::Grow => (limit.row(u), pairs.row(u)),
             };
             members.clear();
-            for v in outer.ones() {
+            match outer {
+                Row::Dense(words) if trend == Trend::Shrink && outer.count() >= MANY => {
+                    let sure = self.answering_alone(&attacks, pairs)?;
+                    words.for_each_outside(&sure, |v| members.push(v));
+                }
+                _ => members.extend(outer.ones()),
+            }
+            flipped.clear();
+            for &v in members.iter().filter(|&&v| !inner.has(v)) {
                 checks += 1;
-                if inner.has(v) || self.answers(State::new(v), &mut attacks, pairs)? {
-                    members.push(v);
+                if self.answers(State::new(v), &mut attacks, pairs)? == (trend == Trend::Grow) {
+                    flipped.push(v);
                 }
                 self.guards.tidy_up(nodes);
             }
-            if members.len() != pairs.row(u).count() {
+            if !flipped.is_empty() {
+                members.clear();
+                members.extend(pairs.row(u).ones().filter(|v| flipped.binary_search(v).is_err()));
+                members.extend(flipped.iter().filter(|_| trend == Trend::Grow));
                 pairs.set(u, Row::from_unsorted(&mut members, states))?;
                 clock += 1;
                 changed[u.index()] = clock;
@@ -147,6 +180,33 @@ impl<'a> Arena<'a> {
         }
         run.work.count("guarded pairs", checks);
         Ok(())
+    }
+
+    /// The states that answer each of `attacks` into `pairs` with a single edge.
+    fn answering_alone(&mut self, attacks: &[Edge], pairs: &Pairs) -> Result<BitSet> {
+        let Self { moves, guards, by_label, weaker, lease, .. } = self;
+        let mut sure = BitSet::full(moves.states());
+        for attack in attacks {
+            if !weaker.contains_key(&attack.label) {
+                let mut labels = Vec::new();
+                for label in
+                    Label::all(by_label.len()).filter(|it| !by_label[it.index()].is_empty())
+                {
+                    if guards.is_answered(attack.label, [label].into_iter())? {
+                        labels.push(label);
+                    }
+                }
+                lease.grow_table(128 + 2 * size_of_val(&labels[..]), 0)?;
+                weaker.insert(attack.label, labels);
+            }
+            let (above, mut answering) = (pairs.row(attack.target), BitSet::empty(moves.states()));
+            for edge in weaker[&attack.label].iter().flat_map(|label| &by_label[label.index()]) {
+                answering.set_if(edge.source.index(), above.has(edge.target.index()));
+            }
+            guards.pace.step(moves.len())?;
+            sure.intersect(&answering);
+        }
+        Ok(sure)
     }
 
     /// Whether `v` answers each of `attacks` into `pairs`. One that it fails is tried first next.

@@ -33,6 +33,8 @@ pub(super) fn silent_components(
     };
     let (starts, mut members) = Components::of(edges.states(), successors).members.into_parts();
     members.iter_mut().for_each(|member| *member = mirrored(*member));
+    // A large component is then read in the order of memory.
+    starts.windows(2).for_each(|ends| members[ends[0] as usize..ends[1] as usize].sort_unstable());
     Groups::from_parts(starts, members)
 }
 

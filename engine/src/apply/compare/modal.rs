@@ -28,7 +28,7 @@ impl Compare<Lts> for Modal {
         for &side in question.sides() {
             let roots = [side.of(roots), side.other().of(roots)];
             if !order.le(roots[0], roots[1]) {
-                let edges = ModalEdges::new(&union.edges, labels);
+                let edges = ModalEdges::new(&union.edges, labels, &engine.run)?;
                 let formula = refute(roots, (&edges, labels), &order, &engine.run.budget)?;
                 return Ok(Some(Difference::Formula { side, formula }));
             }

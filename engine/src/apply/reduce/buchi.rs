@@ -19,7 +19,7 @@ use crate::apply::StateMap;
 use crate::apply::nba::{mapped, rebuilt, useful};
 use crate::apply::nfa::Nfa;
 use crate::error::Result;
-use crate::model::{BuchiAutomaton, Edge, Groups, Label, Marking, Marks, State};
+use crate::model::{BuchiAutomaton, Edge, Groups, Label, Marking, Marks, State, siblings};
 use crate::problem::{Direction, by_state_marks};
 use crate::relation::Preorder;
 use crate::simulate::{Engine, Matching, Proxy, Simulate, Strong};
@@ -99,8 +99,9 @@ impl Shrink for BuchiAutomaton {
 
     fn plain(self, engine: &mut Engine) -> Result<Reduced> {
         let (mut current, mut idle) = (trimmed(&{ self }, engine)?, Vec::new());
-        let steps = &current.0.steps(engine)[1..];
-        while let Some(&step) = steps.iter().find(|step| !idle.contains(*step)) {
+        while let Some(&step) =
+            plain_steps(&current.0, engine).iter().find(|step| !idle.contains(*step))
+        {
             let next = match step {
                 Step::Traces(direction) => {
                     quotient(&current.0, Strong { direction, ..Strong::FORWARD }, engine)?
@@ -119,10 +120,12 @@ impl Shrink for BuchiAutomaton {
         Ok(current)
     }
 
-    fn steps(&self, _: &Engine) -> &'static [Step] {
-        // Where every run accepts, the games are direct simulation again.
-        let is_safety = self.marked_edges().all(|(_, marks)| marks == Marks::all(self.sets()));
-        if self.is_generalised_buchi() && !is_safety { &STEPS } else { &STEPS[..3] }
+    fn steps(&self, engine: &Engine) -> &'static [Step] {
+        // Without a choice, lookahead shows nothing new.
+        if is_deterministic(self, engine) && engine.allowance.is_bounded() {
+            return &[];
+        }
+        if has_games(self) { &STEPS } else { &STEPS[..3] }
     }
 
     fn take(&self, step: Step, lookahead: usize, engine: &mut Engine) -> Result<Option<Reduced>> {
@@ -130,6 +133,32 @@ impl Shrink for BuchiAutomaton {
         let (next, kept) = trimmed(&next, engine)?;
         Ok(Some((next, map.then(&kept))))
     }
+}
+
+/// The steps without lookahead that may change a trimmed `automaton`.
+fn plain_steps(automaton: &BuchiAutomaton, engine: &Engine) -> &'static [Step] {
+    const WITHOUT_CHOICE: [Step; 2] = [Step::Traces(Direction::Forward), Step::Game(Debt::Delayed)];
+    // Without a choice there is nothing to prune, and no two states share a word.
+    match (is_deterministic(automaton, engine), has_games(automaton)) {
+        (true, true) => &WITHOUT_CHOICE,
+        (true, false) => &WITHOUT_CHOICE[..1],
+        (false, true) => &STEPS[1..],
+        (false, false) => &STEPS[1..3],
+    }
+}
+
+/// Whether it is known to have no two runs for a word.
+fn is_deterministic(automaton: &BuchiAutomaton, engine: &Engine) -> bool {
+    let edges = automaton.graph().edges();
+    engine.guards.is_none()
+        && automaton.initial().len() <= 1
+        && siblings(edges.all()).count() == automaton.transitions()
+}
+
+/// Where every run accepts, the games are direct simulation again.
+fn has_games(automaton: &BuchiAutomaton) -> bool {
+    let all = Marks::all(automaton.sets());
+    automaton.is_generalised_buchi() && automaton.marked_edges().any(|(_, marks)| marks != all)
 }
 
 fn untrimmed(

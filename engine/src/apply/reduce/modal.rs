@@ -19,7 +19,7 @@ impl Reduce<Lts> for Modal {
         let order = Self::on_labels(&nfa.edges, labels, &Preorder::full(nfa.states()), engine)?;
         let (merged, order) = (StateMap::merging(&order), order.on_classes());
         let all = nfa.mapped(&merged);
-        let ModalEdges { may, must, meanings } = ModalEdges::new(&all.edges, labels);
+        let ModalEdges { may, must, meanings } = ModalEdges::new(&all.edges, labels, &engine.run)?;
         let (mut kept, mut pace) = (Vec::new(), engine.run.budget.pace());
         for &edge @ Edge { source, label, target } in all.edges.all() {
             let (action, is_must) = meanings[label.index()];

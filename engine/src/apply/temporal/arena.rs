@@ -12,7 +12,7 @@ use crate::model::{Edge, Edges, Kripke, Label, State};
 use crate::run::Lease;
 
 /// The moves that a step may take.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Action {
     /// Any, as for `X`.
     Move,
@@ -89,10 +89,14 @@ impl<'a> Arena<'a> {
 fn meaning(kripke: &Kripke, name: &str) -> std::result::Result<Option<BitSet>, String> {
     let (known, states) = (kripke.propositions(), kripke.graph().states().len());
     let having = |proposition: Option<usize>, holds: bool| {
-        let has = |&state: &State| {
-            proposition.is_some_and(|it| kripke.holding(state).contains(&(it as u32)))
-        };
-        BitSet::of(states, State::all(states).filter(|state| has(state) == holds).map(State::index))
+        let (wanted, mut having) = (proposition.map(|it| it as u32), BitSet::empty(states));
+        for state in State::all(states) {
+            kripke
+                .holding(state)
+                .iter()
+                .for_each(|&it| having.set_if(state.index(), Some(it) == wanted));
+        }
+        if holds { having } else { BitSet::from_fn(states, |state| !having.has(state)) }
     };
     if name == Kripke::DEADLOCK {
         let mut deadlocks = having(known.find(name), true);

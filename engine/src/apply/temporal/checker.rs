@@ -10,14 +10,17 @@ use super::property::{Level, Literal, Node, Property, Quest, Repeat};
 use super::tableau::Tableau;
 use crate::bits::{BitSet, Bits};
 use crate::error::Result;
-use crate::model::{Edge, Groups, State};
+use crate::model::{Groups, State};
 use crate::run::{Lease, Run};
+
+/// The states that a search takes at a time.
+const BATCH: usize = if cfg!(test) { 2 } else { 512 };
 
 pub(super) struct Checker<'a> {
     pub property: &'a Property,
     pub arena: &'a Arena<'a>,
-    /// The moves into each state.
-    entering: Groups<Edge>,
+    /// The sources of the moves into each state, for the action that was searched last.
+    entering: Option<(Action, Groups<State>)>,
     /// For each node; empty for a path formula.
     sets: Vec<BitSet>,
     pub lease: Lease,
@@ -27,15 +30,14 @@ impl<'a> Checker<'a> {
     pub fn new(property: &'a Property, arena: &'a Arena, run: &Run) -> Result<Self> {
         let states = arena.moves.states();
         let lease = run.budget.lease(2 * arena.moves.bytes() + 32 * states as u64)?;
-        let moves = arena.moves.all();
-        let by_target =
-            |range: Range<usize>| moves[range].iter().map(|&it| (it.target.index(), it));
-        let entering = Groups::by_key_on(states, moves.len(), moves.len(), by_target, run)?;
-        let mut checker = Self { property, arena, entering, sets: Vec::new(), lease };
+        let mut checker = Self { property, arena, entering: None, sets: Vec::new(), lease };
         for (node, level) in &property.nodes {
             run.budget.progress("subformulas", checker.sets.len(), Some(property.nodes.len()))?;
-            let set =
-                if *level == Level::Path { BitSet::empty(0) } else { checker.evaluate(node)? };
+            let set = if *level == Level::Path {
+                BitSet::empty(0)
+            } else {
+                checker.evaluate(node, run)?
+            };
             checker.lease.grow(32 + size_of_val(&set[..]) as u64)?;
             checker.sets.push(set);
         }
@@ -72,13 +74,15 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn evaluate(&self, node: &Node) -> Result<BitSet> {
+    fn evaluate(&mut self, node: &Node, run: &Run) -> Result<BitSet> {
         let mut set = match (node, self.quest(node)) {
             (_, Some((Quest::Now(operand), _))) => self.set(operand),
             (_, Some((Quest::Next(operand), action))) => self.before(operand, action),
-            (_, Some((Quest::Until(left, right), action))) => self.until(left, right, action)?,
+            (_, Some((Quest::Until(left, right), action))) => {
+                self.until(left, right, action, run)?
+            }
             (_, Some((Quest::Always(kept, unless), action))) => {
-                self.always(kept, unless, action)?
+                self.always(kept, unless, action, run)?
             }
             (_, Some((Quest::General(path), _))) => Tableau::new(self, path)?.satisfying()?,
             (Node::Atom(name, _), None) => self.arena.atoms[name.as_str()].clone(),
@@ -94,45 +98,90 @@ impl<'a> Checker<'a> {
         Ok(set)
     }
 
-    fn sources(&self, target: usize, action: Action) -> impl Iterator<Item = State> {
-        self.entering[target].iter().filter(move |edge| action.allows(edge)).map(|edge| edge.source)
-    }
-
     fn before(&self, operand: Literal, action: Action) -> BitSet {
-        let targets = self.set(operand);
-        let sources = targets.ones().flat_map(|target| self.sources(target, action));
-        BitSet::of(self.arena.moves.states(), sources.map(State::index))
+        let (targets, mut set) = (self.set(operand), BitSet::empty(self.arena.moves.states()));
+        for edge in self.arena.moves.all() {
+            set.set_if(edge.source.index(), action.allows(edge) & targets.has(edge.target.index()));
+        }
+        set
     }
 
-    fn until(&self, left: Literal, right: Literal, action: Action) -> Result<BitSet> {
-        let (mut set, mut pace) = (self.set(right), self.lease.budget().pace());
-        let mut open = Vec::from_iter(set.ones());
-        while let Some(target) = open.pop() {
-            pace.step(8)?;
-            let sources = self.sources(target, action).filter(|&source| self.holds(left, source));
-            open.extend(sources.map(State::index).filter(|&source| set.insert(source)));
-        }
+    fn until(
+        &mut self,
+        left: Literal,
+        right: Literal,
+        action: Action,
+        run: &Run,
+    ) -> Result<BitSet> {
+        let (mut set, mut unreached) = (self.set(right), self.set(left));
+        unreached.subtract(&set);
+        self.search(&set, action, |source| unreached.take(source), run)?;
+        set.unite(&self.set(left));
+        set.subtract(&unreached);
         Ok(set)
     }
 
     /// A state leaves the set once its last move into the set is gone.
-    fn always(&self, kept: Literal, unless: Literal, action: Action) -> Result<BitSet> {
-        let (mut set, mut pace) = (self.set(kept), self.lease.budget().pace());
-        let (mut moves_left, mut open) = (vec![0u32; self.arena.moves.states()], Vec::new());
-        for state in set.ones().map(State::new) {
-            let leaving = self.arena.moves.leaving(state).iter();
-            let inner = leaving.filter(|edge| action.allows(edge) && self.holds(kept, edge.target));
-            moves_left[state.index()] = inner.count() as u32 + u32::from(self.holds(unless, state));
-            open.extend((moves_left[state.index()] == 0).then_some(state.index()));
+    fn always(
+        &mut self,
+        kept: Literal,
+        unless: Literal,
+        action: Action,
+        run: &Run,
+    ) -> Result<BitSet> {
+        let (moves, inside) = (&self.arena.moves, self.set(kept));
+        // A state outside the set starts too high to reach zero.
+        let spare = |q| u32::from(self.holds(unless, q) | !inside.has(q.index()));
+        let mut moves_left = Vec::from_iter(State::all(moves.states()).map(spare));
+        for edge in moves.all() {
+            let counts = action.allows(edge) & inside.has(edge.target.index());
+            moves_left[edge.source.index()] += u32::from(counts);
         }
-        while let Some(target) = open.pop() {
-            pace.step(8)?;
-            set.unset(target);
-            for source in self.sources(target, action).filter(|&source| self.holds(kept, source)) {
-                moves_left[source.index()] -= 1;
-                open.extend((moves_left[source.index()] == 0).then_some(source.index()));
-            }
-        }
+        let stuck = |left: &[u32]| BitSet::from_fn(left.len(), |state| left[state] == 0);
+        let first = stuck(&moves_left);
+        let loses_last = |source: usize| {
+            moves_left[source] -= 1;
+            moves_left[source] == 0
+        };
+        self.search(&first, action, loses_last, run)?;
+        let mut set = inside;
+        set.subtract(&stuck(&moves_left));
         Ok(set)
+    }
+
+    /// Goes backward from `starts`, and on from the source of each move that `passes`. It takes
+    /// many states at a time, so that the misses of the cache overlap and no branch depends on them.
+    fn search(
+        &mut self,
+        starts: &BitSet,
+        action: Action,
+        mut passes: impl FnMut(usize) -> bool,
+        run: &Run,
+    ) -> Result<()> {
+        if self.entering.as_ref().is_none_or(|known| known.0 != action) {
+            let (states, moves) = (self.arena.moves.states(), self.arena.moves.all());
+            let by_target = |range: Range<usize>| {
+                let allowed = moves[range].iter().filter(move |edge| action.allows(edge));
+                allowed.map(|edge| (edge.target.index(), edge.source))
+            };
+            let sources = Groups::by_key_on(states, moves.len(), moves.len(), by_target, run)?;
+            self.entering = Some((action, sources));
+        }
+        let (_, entering) = self.entering.as_ref().expect("it was just made");
+        let (mut open, mut pace) =
+            (Vec::from_iter(starts.ones().map(State::new)), run.budget.pace());
+        let mut sources = Vec::new();
+        while !open.is_empty() {
+            let rest = open.len().saturating_sub(BATCH);
+            entering.gather(open.drain(rest..).map(State::index), &mut sources);
+            pace.step(8 + 4 * sources.len())?;
+            let mut kept = 0;
+            for at in 0..sources.len() {
+                sources[kept] = sources[at];
+                kept += usize::from(passes(sources[at].index()));
+            }
+            open.extend_from_slice(&sources[..kept]);
+        }
+        Ok(())
     }
 }
