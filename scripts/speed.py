@@ -5,7 +5,7 @@ import argparse
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -156,6 +156,14 @@ def rows(runs: Runs) -> Table:
             yield case, *(status * (it == name) for it in names)
 
 
+def print_table(lines: Iterable[tuple[str, ...]]) -> None:
+    heads, *body = lines
+    rule = ("---", *("---" if head in ("On", "Build") else "--:" for head in heads[1:]))
+    for line in (heads, rule, *body):
+        print("|", " | ".join(line), "|")
+    print()
+
+
 TABLES: dict[str, Callable[[Runs], Table]] = {
     it.__name__: it for it in (peers, release, threads, reading, large, growth, output, rows)
 }
@@ -165,8 +173,4 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="holds a run directory for each suite")
     parser.add_argument("table", choices=TABLES)
     args = parser.parse_args()
-    heads, *body = TABLES[args.table](Runs(args.folder))
-    rule = ("---", *("---" if head in ("On", "Build") else "--:" for head in heads[1:]))
-    for line in (heads, rule, *body):
-        print("|", " | ".join(line), "|")
-    print()
+    print_table(TABLES[args.table](Runs(args.folder)))

@@ -13,6 +13,7 @@ use crate::engine_args::ResourceArgs;
 use crate::guard;
 use crate::input::{self, InputArgs};
 use crate::output::{self, FormatArgs};
+use crate::wording;
 
 /// Write the image of an LTS or a Kripke structure under a map of its states
 ///
@@ -61,21 +62,21 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let out = &mut output::beside(args.output.as_deref().is_some_and(output::is_stdout));
     if args.json {
         let answer = json!({
-            "model": output::kind(&model),
-            "before": output::sizes(&model),
-            "after": output::sizes(&image),
+            "model": wording::kind(&model),
+            "before": wording::sizes(&model),
+            "after": wording::sizes(&image),
             "bisimulation": breach.is_none(),
             "breach": breach.as_ref().map(to_json),
         });
         writeln!(out, "{answer}")?;
         return Ok(ExitCode::SUCCESS);
     }
-    writeln!(out, "before  {}\nafter   {}", output::describe(&model), output::describe(&image))?;
+    writeln!(out, "before  {}\nafter   {}", wording::describe(&model), wording::describe(&image))?;
     match breach {
         None => writeln!(out, "the map is a bisimulation map")?,
         Some(breach) => writeln!(out, "the map is no bisimulation map: {breach}")?,
     }
-    output::write_changes(&image, &written, out)?;
+    wording::write_changes(&image, &written, out)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -11,7 +11,8 @@ use simrel::{Check, Model, Path, Property, Verdict};
 use crate::cost::Cost;
 use crate::engine_args::ResourceArgs;
 use crate::input::{self, InputArgs};
-use crate::output::{self, count};
+use crate::output;
+use crate::wording::{self, count};
 
 /// Check a formula of CTL*, CTL or LTL on a Kripke structure or an LTS
 ///
@@ -62,7 +63,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
             return write_summary(&verdict, &model, out);
         }
         let answer = json!({
-            "model": output::kind(&model),
+            "model": wording::kind(&model),
             "holds": verdict.holds,
             "states": model.states().len(),
             "satisfying_states": verdict.satisfying.as_ref().map(Vec::len),

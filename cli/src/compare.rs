@@ -15,6 +15,7 @@ use crate::engine_args::{EngineArgs, relations};
 use crate::input::{self, InputArgs};
 use crate::silent::{self, DivergenceArgs};
 use crate::symbolic::{self, Query};
+use crate::wording;
 use crate::{abstraction, output};
 
 /// Ask whether B simulates A
@@ -93,8 +94,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         let mut answer = json!({
             "relation": relation.name(),
             "silent": args.input.silent.under(Some(relation), &models),
-            "model": output::kind(a),
-            "converted_to": output::conversion(relation, &models),
+            "model": wording::kind(a),
+            "converted_to": wording::conversion(relation, &models),
             "both": args.both,
             "holds": difference.is_none(),
             "difference": difference.map(|difference| to_json(difference, models)),
@@ -121,7 +122,7 @@ impl Args {
             _ if self.json => {
                 let answer = json!({
                     "relation": relation.name(),
-                    "model": output::kind(models[0]),
+                    "model": wording::kind(models[0]),
                     "holds": breach.is_none(),
                     "breach": breach.as_ref().map(abstraction::to_json),
                 });
@@ -145,7 +146,7 @@ impl Args {
             false => difference.and_then(|_| silent::hint(relation, &models)),
         };
         let silent = silent.map_or_else(String::new, |line| format!("\n{line}"));
-        let headline = output::headline(
+        let headline = wording::headline(
             [&self.a, &self.b],
             relation,
             self.both,
@@ -176,14 +177,14 @@ impl Args {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let models = documents.each_ref().map(|document| &document.model);
-        if let Some(form) = output::conversion(relation, &models) {
+        if let Some(form) = wording::conversion(relation, &models) {
             writeln!(out, "compared after converting to {form}")?;
         }
         let meaning = match (models[0], difference) {
             (Model::Buchi(_), Some(_)) => "inclusion of their languages is still open",
             (Model::Buchi(_), None) if self.both => "they accept the same words",
             (Model::Buchi(_), None) => "the second accepts every word of the first",
-            _ => return output::write_finite_reading(documents, out),
+            _ => return wording::write_finite_reading(documents, out),
         };
         writeln!(out, "as Büchi automata, {meaning}")
     }

@@ -16,6 +16,7 @@ use crate::engine_args::ResourceArgs;
 use crate::input::InputArgs;
 use crate::output::{self, FormatArgs};
 use crate::symbolic;
+use crate::wording;
 
 /// Write a model in another format, or draw it as DOT
 ///
@@ -153,8 +154,8 @@ fn convert(
         if task.has_folder() {
             write!(out, "{}: ", output.display())?;
         }
-        writeln!(out, "{from} to {to}: {}", output::describe(model))?;
-        output::write_changes(model, &written, out)
+        writeln!(out, "{from} to {to}: {}", wording::describe(model))?;
+        wording::write_changes(model, &written, out)
     })
 }
 
@@ -165,7 +166,7 @@ impl Conversion<'_> {
             "output": self.output.to_string_lossy(),
             "from": self.from,
             "to": self.to.name(),
-            "model": output::kind(model),
+            "model": wording::kind(model),
             "states": model.states().len(),
             "labels": model.used_labels(),
             "transitions": model.transitions(),
@@ -175,7 +176,7 @@ impl Conversion<'_> {
         });
         report["renamed_states"] = written.renamed_states(model).map(renaming).collect();
         report["renamed_labels"] = written.renamed_labels(model).map(renaming).collect();
-        report["changes"] = written.changes.iter().map(output::explain).collect();
+        report["changes"] = written.changes.iter().map(wording::explain).collect();
         report
     }
 }

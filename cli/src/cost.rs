@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 use simrel::{Context, Work};
 use simrel_harness::peak_rss_bytes;
 
-use crate::output::count;
 use crate::watch;
+use crate::wording::count;
 
 /// The context of a job, and the time it took to read and to compute.
 pub struct Cost {

@@ -11,7 +11,8 @@ use simrel::{Kind, Relation};
 use simrel_harness::{Contender, Coverage, CrosscheckOptions, Suite, crosscheck, parse_duration};
 
 use crate::engine_args::relations;
-use crate::output::{count, verdict};
+use crate::output::verdict;
+use crate::wording::count;
 
 /// The definition takes too long beyond this, and so does shrinking.
 const MOST_STATES: i64 = 100;

@@ -12,6 +12,7 @@ use crate::cost::Cost;
 use crate::engine_args::EngineArgs;
 use crate::input::{self, InputArgs};
 use crate::output;
+use crate::wording;
 
 /// Ask whether B accepts every word or tree that A accepts, or has all its behaviours
 ///
@@ -64,10 +65,10 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
             if is_weak {
                 writeln!(out, "silent labels: {}", args.input.silent.describe(&[a, b]))?;
             }
-            return output::write_finite_reading(&documents, out);
+            return wording::write_finite_reading(&documents, out);
         }
         let answer = json!({
-            "model": output::kind(a),
+            "model": wording::kind(a),
             "semantics": semantics.map(Semantics::name),
             "silent": is_weak.then(|| args.input.silent.labels(&[a, b])),
             "both": args.both,

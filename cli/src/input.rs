@@ -178,18 +178,7 @@ impl InputArgs {
         }
         let document =
             source.labelled_model_in(labels.as_ref(), options, context).map_err(hinted)?;
-        if let Some(reading) = self.reading.filter(|&reading| reading != Reading::Graph)
-            && (reading == Reading::Tree) != matches!(document.model, Model::Tree(_))
-        {
-            let (file, kind) = (source.name(), document.model.kind());
-            bail!("{file} holds {kind}; only a Timbuk file can be read --as {reading}");
-        }
-        if self.finite && document.format == Format::Hoa {
-            bail!(
-                "{} is about infinite words; only a .ba file can be read --finite",
-                source.name()
-            );
-        }
+        ReadOptions { reading: self.reading, ..*options }.check(source, &document)?;
         Ok(document)
     }
 }

@@ -29,6 +29,7 @@ mod sim;
 mod symbolic;
 mod track;
 mod watch;
+mod wording;
 mod worker;
 
 use std::ffi::OsString;
@@ -99,8 +100,8 @@ pub mod internal {
     pub use crate::compare::to_json as difference_json;
     pub use crate::include::to_json as counterexample_json;
     pub use crate::info::{as_json as info_json, kind_key};
-    pub use crate::output::describe;
     pub use crate::symbolic::{family_key, system_json, to_json as symbolic_difference_json};
+    pub use crate::wording::describe;
 
     use super::{Cli, ExitCode, OsString, PROGRAM, Parser, PathBuf, end, run};
 

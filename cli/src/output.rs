@@ -8,9 +8,9 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde::Serializer;
-use simrel::format::{self, Change, Compression, Document, Format, Written};
+use simrel::format::{self, Compression, Format, Written};
 use simrel::model::{Names, State};
-use simrel::{Context, Model, Relation, Side};
+use simrel::{Context, Model};
 use terminal_size::terminal_size_of;
 
 use crate::{guard, watch};
@@ -67,7 +67,8 @@ impl FormatArgs {
             "the propositions need a second file; name one with --labels-out, or give --to fsm"
         );
         let is_input = inputs.iter().any(|input| guard::replaces(labels, input));
-        let is_stale = is_named || !labels.exists() || path.exists() && !in_place;
+        let is_stale =
+            is_named || format.may_write_labels(labels, path) && !(in_place && labels.exists());
         ensure!(
             if is_input { in_place } else { is_stale } && !guard::collide(labels, path),
             "the propositions would replace {}; name another file with --labels-out",
@@ -186,60 +187,9 @@ pub fn verdict(
     }
 }
 
-/// The verdict of `compare` in a sentence. For a no, `side` is the file that is not simulated.
-pub fn headline(
-    files: [&Path; 2],
-    relation: Relation,
-    is_both: bool,
-    side: Option<Side>,
-) -> String {
-    let [yes, no] = match relation {
-        Relation::Modal => ["is refined by", "is not refined by"],
-        _ if relation.is_symmetric() => ["is bisimilar to", "is not bisimilar to"],
-        _ => ["simulates", "does not simulate"],
-    };
-    let files = files.map(Path::display);
-    match side {
-        None => format!(
-            "yes: {} {yes} {}{}",
-            files[1],
-            files[0],
-            if is_both { " and the other way round" } else { "" }
-        ),
-        Some(side) => {
-            format!("no: {} {no} {}", side.other().of(files.each_ref()), side.of(files.each_ref()))
-        }
-    }
-}
-
 /// The columns of the terminal, or no limit if standard output is none.
 pub fn width() -> usize {
     terminal_size_of(io::stdout()).map_or(usize::MAX, |(width, _)| width.0.into())
-}
-
-/// The kind and size of `model`, in a line.
-pub fn describe(model: &Model) -> String {
-    let (label, transition) = match model {
-        Model::Tree(_) => ("symbol", "rule"),
-        _ => ("label", "transition"),
-    };
-    let counts = [
-        (model.states().len(), "state"),
-        (model.used_labels(), label),
-        (model.transitions(), transition),
-    ];
-    let [states, labels, transitions] =
-        counts.map(|(n, one)| count(n as u64, one, &format!("{one}s")));
-    let acceptance = match model {
-        Model::Buchi(buchi) if !buchi.is_plain() => format!(" ({})", buchi.acceptance()),
-        _ => String::new(),
-    };
-    format!("{}{acceptance} with {states}, {labels} and {transitions}", model.kind())
-}
-
-/// The size of `model`, for JSON.
-pub fn sizes(model: &Model) -> serde_json::Value {
-    serde_json::json!({ "states": model.states().len(), "transitions": model.transitions() })
 }
 
 /// Writes a JSON object with the `image` of each of the `states`.
@@ -251,61 +201,6 @@ pub fn write_map<'a>(
     let images = State::all(states.len()).map(image);
     serde_json::Serializer::pretty(&mut *out).collect_map(states.iter().zip(images))?;
     writeln!(out)
-}
-
-/// The kind of model without its article, for JSON.
-pub fn kind(model: &Model) -> &'static str {
-    model.kind().name()
-}
-
-/// What `relation` converts any of `models` to before it is computed.
-pub fn conversion(relation: Relation, models: &[&Model]) -> Option<&'static str> {
-    models.iter().any(|model| relation.converts(model)).then_some("state-based Büchi")
-}
-
-/// Tells that word automata came from .ba files, which by default hold Büchi automata.
-pub fn write_finite_reading(documents: &[Document], out: &mut dyn Write) -> io::Result<()> {
-    if documents.iter().any(|document| document.format == Format::Rabit) {
-        writeln!(out, "read as automata on finite words")?;
-    }
-    Ok(())
-}
-
-/// A number and its noun.
-pub fn count(number: u64, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
-}
-
-/// Tells, a line each, how the file differs from the `model` that was written to it.
-pub fn write_changes(model: &Model, written: &Written, out: &mut dyn Write) -> io::Result<()> {
-    write_renamings(written.renamed_states(model), "state", out)?;
-    write_renamings(written.renamed_labels(model), "label", out)?;
-    written.changes.iter().try_for_each(|change| writeln!(out, "{}", explain(change)))?;
-    match written.unused_labels_dropped as u64 {
-        0 => Ok(()),
-        unused => writeln!(out, "left out {} on no transition", count(unused, "label", "labels")),
-    }
-}
-
-/// The sentence for `change`, with the option that goes with it.
-pub fn explain(change: &Change) -> String {
-    match change {
-        Change::LabelsApart => format!("{change}, which --state-labels reads"),
-        Change::Finite => format!("{change}: read it with --finite"),
-        _ => change.to_string(),
-    }
-}
-
-fn write_renamings<'a>(
-    mut renamed: impl Iterator<Item = [Cow<'a, str>; 2]>,
-    noun: &str,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    let Some([old, new]) = renamed.next() else { return Ok(()) };
-    match renamed.count() {
-        0 => writeln!(out, "renamed the {noun} {old:?} to {new:?}"),
-        more => writeln!(out, "renamed {} {noun}s, such as {old:?} to {new:?}", more + 1),
-    }
 }
 
 pub fn is_stdout(path: &Path) -> bool {

@@ -15,6 +15,7 @@ use crate::guard;
 use crate::input::InputArgs;
 use crate::output::{self, FormatArgs};
 use crate::silent::DivergenceArgs;
+use crate::wording;
 
 /// Make a smaller model that is equivalent
 ///
@@ -117,19 +118,19 @@ impl Args {
             let answer = json!({
                 "relation": relation.map(Relation::name),
                 "silent": self.input.silent.under(relation, &[&model]),
-                "model": output::kind(&model),
-                "before": output::sizes(&model),
-                "after": output::sizes(&reduction.model),
+                "model": wording::kind(&model),
+                "before": wording::sizes(&model),
+                "after": wording::sizes(&reduction.model),
             });
             task.cost.report(answer, &reduction.work)
         };
         task.report(json, |out| {
-            writeln!(out, "before  {}", output::describe(&model))?;
-            writeln!(out, "after   {}", output::describe(&reduction.model))?;
+            writeln!(out, "before  {}", wording::describe(&model))?;
+            writeln!(out, "after   {}", wording::describe(&reduction.model))?;
             if relation.is_some_and(Relation::is_silent) {
                 writeln!(out, "silent  {}", self.input.silent.describe(&[&model]))?;
             }
-            output::write_changes(&reduction.model, &written, out)
+            wording::write_changes(&reduction.model, &written, out)
         })
     }
 

@@ -14,8 +14,9 @@ use crate::cost::Cost;
 use crate::engine_args::{EngineArgs, relations};
 use crate::guard;
 use crate::input::{self, InputArgs};
-use crate::output::{self, count};
+use crate::output;
 use crate::silent::{DivergenceArgs, SilentArgs};
+use crate::wording::{self, count};
 
 /// Compute a simulation preorder
 #[derive(clap::Args)]
@@ -170,8 +171,8 @@ impl Report<'_> {
         let mut answer = json!({
             "relation": self.relation.name(),
             "silent": self.silent.under(Some(self.relation), &[model]),
-            "model": output::kind(model),
-            "converted_to": output::conversion(self.relation, &[model]),
+            "model": wording::kind(model),
+            "converted_to": wording::conversion(self.relation, &[model]),
             "states": model.states().len(),
             "labels": model.used_labels(),
             "transitions": model.transitions(),
@@ -188,14 +189,14 @@ impl Report<'_> {
     fn write_summary(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { model, relation, cost, .. } = self;
         let preorder = &self.simulation.preorder;
-        writeln!(out, "model     {}", output::describe(model))?;
+        writeln!(out, "model     {}", wording::describe(model))?;
         let classes = count(preorder.classes() as u64, "class", "classes");
         let (pairs, digest) =
             (count(preorder.pairs(), "pair", "pairs"), preorder.digest(model.states()));
         let with = self.advantage.map(|it| format!(" with {} {}", it.name(), it.amount()));
         let with = with.unwrap_or_default();
         writeln!(out, "relation  {relation}{with}: {classes}, {pairs}, digest {digest:016x}")?;
-        if let Some(form) = output::conversion(*relation, &[model]) {
+        if let Some(form) = wording::conversion(*relation, &[model]) {
             writeln!(
                 out,
                 "          computed after converting to {form}, for the file's own states"

@@ -14,6 +14,7 @@ use simrel_symbolic::{
 use crate::batch::{Report, Task};
 use crate::cost::Cost;
 use crate::output;
+use crate::wording;
 
 /// What `compare` asks, and of which files.
 pub struct Query<'a> {
@@ -44,7 +45,7 @@ pub fn compare(pair: [&System; 2], query: &Query, cost: &mut Cost) -> anyhow::Re
         let side = difference.map(|difference| difference.side);
         let under =
             format!("{}{relation}", if timing == Timing::Untimed { "untimed " } else { "" });
-        writeln!(out, "{} ({under})", output::headline(files, relation, is_both, side))?;
+        writeln!(out, "{} ({under})", wording::headline(files, relation, is_both, side))?;
         let [lower, upper] =
             side.map_or(files, |side| [side.of(files), side.other().of(files)]).map(Path::display);
         match difference.map(|difference| &difference.reason) {
@@ -161,7 +162,7 @@ fn sizes(automaton: &NestedWordAutomaton) -> Value {
 }
 
 fn describe(automaton: &NestedWordAutomaton) -> String {
-    let states = output::count(automaton.states().len() as u64, "state", "states");
-    let transitions = output::count(automaton.transitions() as u64, "transition", "transitions");
+    let states = wording::count(automaton.states().len() as u64, "state", "states");
+    let transitions = wording::count(automaton.transitions() as u64, "transition", "transitions");
     format!("a visibly pushdown automaton with {states} and {transitions}")
 }

@@ -135,7 +135,12 @@ fn model(
     context: &Context,
 ) -> Result<Model, ReadError> {
     if Family::of(source).is_none() {
-        return Ok(source.labelled_model_in(labels, how, context)?.model.into());
+        let document = source.labelled_model_in(labels, how, context)?;
+        return how.check(source, &document).map(|()| document.model.into());
+    }
+    if labels.is_some() {
+        let cause = "a timed or visibly pushdown automaton takes no state labels".into();
+        return Err(ReadError { file: source.name().into(), position: None, cause });
     }
     let system = Box::new(System::read(source, how.index)?);
     Ok(Model(Content::Symbolic(system, source.bytes().to_vec(), how.index)))

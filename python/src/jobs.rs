@@ -210,6 +210,10 @@ pub fn hide(
     let hiding = names(visible)?.into_iter().fold(hiding, Hiding::visible);
     let copies = models.iter().map(|model| model.cast::<Model>()?.get().finite().cloned());
     let mut copies = copies.collect::<PyResult<Vec<_>>>()?;
+    for name in hiding.unmatched(&Vec::from_iter(&copies)) {
+        let warning = format!("no label or action is called {name:?}");
+        models.py().import("warnings")?.call_method1("warn", (warning,))?;
+    }
     models.py().detach(|| hiding.apply(&mut Vec::from_iter(&mut copies))).map_err(Raise::raise)?;
     Ok(copies.into_iter().map(Model::from).collect())
 }

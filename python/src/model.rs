@@ -318,7 +318,7 @@ impl Model {
         context::run(py, None, |context| {
             let write = || format::write_file(&path, |out| self.put(format, out, context));
             let Some((labels, format, model)) = beside else { return write() };
-            if labels.exists() && !path.exists() {
+            if !format.may_write_labels(&labels, &path) {
                 return Err(io::Error::other(format!(
                     "the propositions would replace {}",
                     labels.display()

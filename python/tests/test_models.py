@@ -86,3 +86,19 @@ def test_spot():
     automaton = spot.translate("G(a -> F b) & F G c")
     small = simrel.reduce(simrel.from_spot(automaton)).model
     assert spot.are_equivalent(simrel.to_spot(small), automaton)
+
+
+def test_propositions_never_replace_their_model(tmp_path):
+    model = Model.kripke([(0, "a", 1)], 0, {"p": [1]})
+    with pytest.raises(OSError, match="would replace"):
+        model.write(tmp_path / "m.csv", "aldebaran")
+    assert not (tmp_path / "m.csv").exists()
+
+
+def test_options_that_mean_nothing_are_not_ignored(tmp_path):
+    model = Model.lts([(0, "a", 1)], 0)
+    model.write(tmp_path / "m.aut")
+    with pytest.raises(simrel.ReadError, match="only a Timbuk file"):
+        simrel.read(tmp_path / "m.aut", read_as="tree")
+    with pytest.warns(UserWarning, match="no label or action"):
+        simrel.hide(model, actions="b")

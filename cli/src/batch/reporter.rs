@@ -10,7 +10,8 @@ use super::files::Input;
 use super::outputs::Outputs;
 use super::task::Text;
 use super::{Batch, Place};
-use crate::output::{self, count};
+use crate::output;
+use crate::wording::count;
 use crate::{failure, watch};
 
 /// What has become of a model.

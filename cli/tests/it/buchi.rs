@@ -31,6 +31,7 @@ fn the_reading_of_a_ba_file_is_told_and_changes_the_result() {
     assert!(finite["model"] == "word automaton" && finite["after"]["states"] == 2);
     for job in ["compare", "include"] {
         assert!(scratch.run(&format!("{job} ring.ba ring.ba --finite")).contains("finite words"));
+        assert!(!scratch.run(&format!("{job} ring.ba ring.ba")).contains("on finite words"));
     }
     assert!(scratch.error("sim ring.ba --finite --relation fair").contains("not defined"));
     assert!(scratch.error("sim edges.hoa --finite").contains("only a .ba file"));

@@ -110,3 +110,14 @@ fn a_coarse_map_is_named_by_an_edge_and_refined() {
     );
     assert!(scratch.error("abstract m.aut --map map.csv -o m.aut").contains("would replace"));
 }
+
+#[test]
+fn propositions_replace_an_earlier_table_of_them_and_no_other() {
+    let scratch = models();
+    let convert = "convert m.aut out.aut --state-labels labels.csv";
+    scratch.run(convert);
+    scratch.run(convert);
+    std::fs::write(scratch.path("out.csv"), "tool,seconds\n").unwrap();
+    assert!(scratch.error(convert).contains("would replace out.csv"));
+    assert_eq!(scratch.read("out.csv"), "tool,seconds\n");
+}

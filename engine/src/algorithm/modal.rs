@@ -21,20 +21,21 @@ const SHARE: usize = if cfg!(test) { 2 } else { 2048 };
 /// A lower and an upper state.
 type Pair = [State; 2];
 
-/// The largest refinement inside `upper`, which is a simulation on the may-edges.
+/// The largest refinement inside `upper`. That is a simulation on the may-edges, in which no state
+/// without must-edges is below one that has some.
 pub(crate) fn refine(edges: &ModalEdges, upper: &Preorder, run: &mut Run) -> Result<Preorder> {
     let (states, must) = (upper.states(), &edges.must);
     let lease = run.budget.lease(96 * states as u64 + edges.may.bytes())?;
     let universe = Costs::DEFAULT.universe(states, upper.has_intervals(), run.simd);
     let upper = Pullback::new(upper, &Vec::from_iter(State::all(states)), universe, run)?;
-    let rows = gather(states, (&lease, run), |state, rows, pace| {
+    let rows = gather(states, run, |state, rows, (pace, tally)| {
         let (row, size) = upper.above(upper.class_of(State::new(state)));
         pace.step(size)?;
-        let bytes = row.bytes();
+        tally.spend(row.bytes(), &lease)?;
         rows.push(row);
-        Ok(bytes)
+        Ok(())
     })?;
-    let mut relation = Relation { edges, into: edges.may.reversed_on(run)?, rows };
+    let mut relation = Relation { edges, rows };
 
     let mut lost = relation.failing(states, run, |lower, check| {
         // The upper state of any other pair has no must-edge either.
@@ -42,7 +43,8 @@ pub(crate) fn refine(edges: &ModalEdges, upper: &Preorder, run: &mut Run) -> Res
         let mut uppers = row.ones().take_while(|_| !must.leaving(lower).is_empty());
         uppers.try_for_each(|upper| check([lower, State::new(upper)], false))
     })?;
-    while !lost.0.is_empty() {
+    let into = (!lost.0.is_empty()).then(|| edges.may.reversed_on(run)).transpose()?;
+    while let Some(into) = into.as_ref().filter(|_| !lost.0.is_empty()) {
         let pairs = &mut lost.0;
         pairs.sort_unstable();
         pairs.dedup();
@@ -60,7 +62,7 @@ pub(crate) fn refine(edges: &ModalEdges, upper: &Preorder, run: &mut Run) -> Res
         }
         let pairs = &lost.0;
         lost = relation.failing(pairs.len(), run, |at, check| {
-            relation.before(pairs[at]).try_for_each(|pair| check(pair, true))
+            relation.before(pairs[at], into).try_for_each(|pair| check(pair, true))
         })?;
     }
     run.work.end_phase("pairs");
@@ -69,8 +71,6 @@ pub(crate) fn refine(edges: &ModalEdges, upper: &Preorder, run: &mut Run) -> Res
 
 struct Relation<'a> {
     edges: &'a ModalEdges,
-    /// The may-edges, turned round.
-    into: Edges,
     rows: Vec<Row>,
 }
 
@@ -80,10 +80,11 @@ impl Relation<'_> {
         self.rows[lower.index()].has(upper.index())
     }
 
-    /// The related pairs from which a step with one label leads to this one.
-    fn before(&self, [lower, upper]: Pair) -> impl Iterator<Item = Pair> {
-        let of_labels = siblings(self.into.leaving(upper)).flat_map(move |uppers| {
-            let lowers = self.into.leaving_by(lower, uppers[0].label).iter();
+    /// The related pairs from which a step with one label leads to this one, given the may-edges `into`
+    /// each state.
+    fn before(&self, [lower, upper]: Pair, into: &Edges) -> impl Iterator<Item = Pair> {
+        let of_labels = siblings(into.leaving(upper)).flat_map(move |uppers| {
+            let lowers = into.leaving_by(lower, uppers[0].label).iter();
             lowers.flat_map(move |lower| uppers.iter().map(|upper| [lower.target, upper.target]))
         });
         of_labels.filter(|&[lower, upper]| self.le(lower, upper))
@@ -98,15 +99,16 @@ impl Relation<'_> {
         doubts: impl Fn(usize, &mut dyn FnMut(Pair, bool) -> Result<()>) -> Result<()> + Sync,
     ) -> Result<(Vec<Pair>, Lease)> {
         let (ModalEdges { may, must, .. }, lease) = (self.edges, run.budget.lease(0)?);
-        let pairs = gather(items, (&lease, run), |item, failing, pace| {
-            let known = failing.len();
+        let pairs = gather(items, run, |item, failing, (pace, tally)| {
             doubts(item, &mut |pair @ [lower, upper], with_may| {
                 let holds = is_answered(must, [upper, lower], |own, other| self.le(other, own))
                     && (!with_may || is_answered(may, pair, |own, other| self.le(own, other)));
-                failing.extend((!holds).then_some(pair));
+                if !holds {
+                    tally.spend(3 * size_of::<Pair>() as u64, &lease)?;
+                    failing.push(pair);
+                }
                 pace.step(20 + 10 * may.leaving(lower).len())
-            })?;
-            Ok(3 * size_of_val(&failing[known..]) as u64)
+            })
         })?;
         Ok((pairs, lease))
     }
@@ -124,17 +126,15 @@ fn is_answered(
     })
 }
 
-/// All that `append` gives for so many `items`, in order. It returns the bytes for `lease` to pay.
+/// All that `append` gives for so many `items`, in order.
 fn gather<T: Send>(
     items: usize,
-    (lease, run): (&Lease, &Run),
-    append: impl Fn(usize, &mut Vec<T>, &mut Pace) -> Result<u64> + Sync,
+    run: &Run,
+    append: impl Fn(usize, &mut Vec<T>, &mut (Pace, Tally)) -> Result<()> + Sync,
 ) -> Result<Vec<T>> {
-    let piece = |share: Range<usize>| -> Result<_> {
-        let (mut piece, mut pace, mut tally) = (Vec::new(), run.budget.pace(), Tally::default());
-        for item in share {
-            tally.spend(append(item, &mut piece, &mut pace)?, lease)?;
-        }
+    let piece = |mut share: Range<usize>| -> Result<_> {
+        let (mut piece, mut accounts) = (Vec::new(), (run.budget.pace(), Tally::default()));
+        share.try_for_each(|item| append(item, &mut piece, &mut accounts))?;
         Ok(piece)
     };
     let shares = even_ranges(items, items.div_ceil(SHARE).max(1));

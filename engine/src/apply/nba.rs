@@ -2,12 +2,11 @@
 
 use super::StateMap;
 use super::emptiness::{has_accepting_cycle, inner_edges};
-use super::nfa::reach;
 use crate::bits::{BitSet, Bits};
 use crate::error::{Error, Result};
 use crate::model::formula::GuardStore;
 use crate::model::{BuchiAutomaton, Condition, Edge, Graph, Marking, Marks, Names, State};
-use crate::run::Budget;
+use crate::run::{Budget, Run};
 use crate::simulate::Engine;
 
 /// An automaton on the new states of `map`, with the given `initial` ones and marked `edges`.
@@ -96,30 +95,42 @@ pub(super) fn mapped(
     map: &StateMap,
     engine: &mut Engine,
 ) -> Result<BuchiAutomaton> {
-    let edges = automaton.marked_edges().filter_map(|(edge, marks)| {
-        Some((Edge { source: map.get(edge.source)?, target: map.get(edge.target)?, ..edge }, marks))
-    });
+    let edges = automaton
+        .marked_edges()
+        .filter_map(|(edge, marks)| Some((edge.try_mapped(|state| map.get(state))?, marks)));
     rebuilt(automaton, map, map.image(automaton.initial()), edges, engine)
 }
 
+/// The `new` automaton with its `map`, unless it is the `old` one.
+pub(super) fn if_changed(
+    old: &BuchiAutomaton,
+    new: BuchiAutomaton,
+    map: StateMap,
+) -> Option<(BuchiAutomaton, StateMap)> {
+    let is_same = map.is_identity()
+        && new.initial() == old.initial()
+        && new.marked_edges().eq(old.marked_edges());
+    (!is_same).then_some((new, map))
+}
+
 /// Keeps the states that can be reached from an initial one.
-pub(super) fn reachable(automaton: &BuchiAutomaton) -> StateMap {
+pub(super) fn reachable(automaton: &BuchiAutomaton, run: &Run) -> Result<StateMap> {
     let edges = automaton.graph().edges();
-    StateMap::keeping(edges.states(), &reach(edges, automaton.initial()))
+    Ok(StateMap::keeping(edges.states(), &edges.reach(automaton.initial(), run)?))
 }
 
 /// Keeps the states that some accepting run visits.
-pub(super) fn useful(automaton: &BuchiAutomaton, budget: &Budget) -> Result<StateMap> {
+pub(super) fn useful(automaton: &BuchiAutomaton, run: &Run) -> Result<StateMap> {
     let (edges, condition) = (automaton.graph().edges(), automaton.condition());
-    let (components, reached) = (edges.components(), reach(edges, automaton.initial()));
-    budget.check()?;
+    let (components, reached) = (edges.components(), edges.reach(automaton.initial(), run)?);
+    run.check()?;
     let inner = inner_edges(&components, automaton.marked_edges());
     let mut live = BitSet::empty(edges.states());
     for (states, inner) in components.members.iter().zip(inner.iter()) {
         let mut leaving = states.iter().flat_map(|&state| edges.leaving(state));
         if reached.has(states[0].index())
             && (leaving.any(|edge| live.has(edge.target.index()))
-                || has_accepting_cycle(inner, &condition, budget)?)
+                || has_accepting_cycle(inner, &condition, &run.budget)?)
         {
             states.iter().for_each(|state| live.set(state.index()));
         }

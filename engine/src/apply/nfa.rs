@@ -77,9 +77,8 @@ impl Nfa {
 
     /// The image under a `map` that drops no state.
     pub fn mapped(&self, map: &StateMap) -> Self {
-        let edges = self.edges.all().iter().filter_map(|edge| {
-            Some(Edge { source: map.get(edge.source)?, target: map.get(edge.target)?, ..*edge })
-        });
+        let edges =
+            self.edges.all().iter().filter_map(|edge| edge.try_mapped(|state| map.get(state)));
         Self {
             edges: Edges::new(map.states(), self.edges.labels(), edges.collect()),
             initial: map.image(&self.initial),
@@ -153,7 +152,7 @@ impl Nfa {
 
     /// Whether no word has two runs.
     pub fn is_deterministic(&self) -> bool {
-        self.initial.len() <= 1 && siblings(self.edges.all()).all(|edges| edges.len() == 1)
+        self.initial.len() <= 1 && self.edges.is_deterministic()
     }
 
     /// A relation that gives the same [`Nfa::quotient`] as `matching`. Without a choice there is
@@ -210,15 +209,4 @@ impl Nfa {
         };
         Ok((quotient, map))
     }
-}
-
-/// The states that `edges` lead to from `starts`, those included.
-pub(super) fn reach(edges: &Edges, starts: &[State]) -> BitSet {
-    let mut reached = BitSet::of(edges.states(), starts.iter().map(|state| state.index()));
-    let mut pending = starts.to_vec();
-    while let Some(state) = pending.pop() {
-        let targets = edges.leaving(state).iter().map(|edge| edge.target);
-        pending.extend(targets.filter(|target| reached.insert(target.index())));
-    }
-    reached
 }

@@ -4,6 +4,9 @@
 //! model is large. So nothing here recurses, and shared subterms get names where that matters.
 
 use std::fmt;
+use std::hash::{BuildHasher, Hash};
+
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::model::Groups;
 
@@ -15,6 +18,41 @@ const SMALL: u64 = 100;
 pub(super) struct Term<Head> {
     heads: Vec<Head>,
     children: Groups<u32>,
+}
+
+/// A term in which equal nodes are one.
+pub(super) struct Interned<Head> {
+    pub term: Term<Head>,
+    nodes: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+impl<Head> Default for Interned<Head> {
+    fn default() -> Self {
+        Self { term: Term::default(), nodes: HashTable::new(), hasher: Default::default() }
+    }
+}
+
+impl<Head: Hash + Eq> Interned<Head> {
+    /// The number of this node, which is the next one if it is new.
+    #[inline]
+    pub fn number(&mut self, head: Head, children: &[u32]) -> u32 {
+        let Self { term, nodes, hasher } = self;
+        let hash = hasher.hash_one((&head, children));
+        if let Some(&node) = nodes.find(hash, |&node| term.node(node) == (&head, children)) {
+            return node;
+        }
+        let node = term.push(head, children.iter().copied());
+        nodes.insert_unique(hash, node, |&node| hasher.hash_one(term.node(node)));
+        node
+    }
+
+    /// The same for a node whose `operands` are a set.
+    pub fn of_set(&mut self, head: Head, mut operands: Vec<u32>) -> u32 {
+        operands.sort_unstable();
+        operands.dedup();
+        self.number(head, &operands)
+    }
 }
 
 /// The text of a node around its children.

@@ -90,6 +90,13 @@ impl Format {
         let name = Compression::plain_name(path).with_extension(extension);
         Some(path.with_file_name(name).with_added_extension(packing))
     }
+
+    /// Whether writing a model to `path` may put its propositions at [`labels`](Self::labels_beside).
+    /// A file there must belong to the old model at `path`, and a table must look like one of ours.
+    pub fn may_write_labels(self, labels: &Path, path: &Path) -> bool {
+        let is_ours = || Source::open(labels).is_ok_and(|old| old.bytes().starts_with(b"state,"));
+        labels != path && (!labels.exists() || path.exists() && (self == Self::Prism || is_ours()))
+    }
 }
 
 /// Writes the propositions of `model` for a file in `format` that [lacks them](Format::labels_beside):

@@ -213,3 +213,20 @@ pub(super) fn skip_comments(text: &str) -> &str {
     }
     text
 }
+
+impl ReadOptions {
+    /// Refuses what was asked for but means nothing for the `document` that `source` held.
+    pub fn check(&self, source: &Source, document: &Document) -> Result<(), ReadError> {
+        let (kind, is_finite) = (document.model.kind(), self.words == WordLength::Finite);
+        let cause = match self.reading.filter(|&reading| reading != Reading::Graph) {
+            Some(it) if (it == Reading::Tree) != matches!(document.model, Model::Tree(_)) => {
+                format!("it holds {kind}; only a Timbuk file can be read as {it}")
+            }
+            _ if is_finite && document.format == Format::Hoa => {
+                "it is about infinite words; only a .ba file can be read as finite".into()
+            }
+            _ => return Ok(()),
+        };
+        Err(ReadError { file: source.name().into(), position: None, cause })
+    }
+}

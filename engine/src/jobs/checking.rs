@@ -108,6 +108,6 @@ fn system<'m>(
     let unavailable = Error::Unavailable { what, relation: None, kind: model.kind() };
     let system =
         Kripke::of_system(model).filter(|_| model.guards().is_none()).ok_or(unavailable)?;
-    map.map_or(Ok(()), |map| map.check(&system))?;
+    map.map_or(Ok(()), |map| map.check(&system, &engine.run))?;
     Ok(system)
 }

@@ -33,6 +33,18 @@ impl Edge {
     pub fn reversed(self) -> Self {
         Self { source: self.target, target: self.source, ..self }
     }
+
+    /// The edge between the images of its ends.
+    #[inline(always)]
+    pub(crate) fn mapped(self, image: impl Fn(State) -> State) -> Self {
+        Self { source: image(self.source), target: image(self.target), ..self }
+    }
+
+    /// The same, if both ends have an image.
+    #[inline(always)]
+    pub(crate) fn try_mapped(self, image: impl Fn(State) -> Option<State>) -> Option<Self> {
+        Some(Self { source: image(self.source)?, target: image(self.target)?, ..self })
+    }
 }
 
 /// A sorted set of edges over numbered states and labels.
@@ -110,6 +122,11 @@ impl Edges {
     #[inline(always)]
     pub fn labels(&self) -> usize {
         self.labels
+    }
+
+    /// Whether no state has two edges with one label.
+    pub(crate) fn is_deterministic(&self) -> bool {
+        siblings(self.all()).all(|edges| edges.len() == 1)
     }
 
     /// What a copy takes.

@@ -2,13 +2,14 @@
 
 use super::Engine;
 use super::pebbles::Pebbles;
+use super::players::Players;
 use crate::algorithm::lookahead::{self, Acceptance, LookaheadGame};
 use crate::bits::{BitMatrix, Bits};
 use crate::error::{Error, Result};
-use crate::model::{Edge, Edges, Rules, State};
+use crate::model::{Edges, Rules, State};
 use crate::problem::{Direction, upward_game};
 use crate::relation::{Class, Preorder};
-use crate::run::{Budget, Lease, Run};
+use crate::run::{Budget, Lease};
 
 /// What the answering side gains over plain simulation. The relation grows towards language
 /// inclusion, and is not transitive, so jobs give its transitive closure.
@@ -44,29 +45,6 @@ impl Advantage {
             1..=Self::MOST => Ok(()),
             found => Err(Error::OutOfRange { what: self.name(), most: Self::MOST, found }),
         }
-    }
-}
-
-/// States that simulate each other directly are alike in every game, so one plays for all.
-pub(super) struct Players {
-    /// The first state of each class.
-    pub states: Vec<State>,
-    pub edges: Edges,
-    /// The player of each state.
-    pub of_state: Vec<State>,
-}
-
-impl Players {
-    pub fn new(edges: &Edges, direct: &Preorder, run: &Run) -> Result<Self> {
-        let class = |state: State| State(direct.class_of(state).0);
-        let states = Vec::from_iter(direct.members().iter().map(|members| members[0]));
-        let own = states.iter().flat_map(|&player| edges.leaving(player));
-        let own = own.map(|&e| Edge { source: class(e.source), target: class(e.target), ..e });
-        let edges = match states.len() == edges.states() {
-            true => edges.clone(),
-            false => Edges::new_on(states.len(), edges.labels(), own.collect(), run)?,
-        };
-        Ok(Self { states, edges, of_state: State::all(direct.states()).map(class).collect() })
     }
 }
 

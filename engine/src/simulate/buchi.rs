@@ -1,6 +1,6 @@
 //! The relations on Büchi automata.
 
-use super::advantage::Players;
+use super::players::Players;
 use super::{Advantage, Engine, Simulate, Strong};
 use crate::algorithm::lookahead::Acceptance;
 use crate::algorithm::{Debt, Game, ProblemClass};

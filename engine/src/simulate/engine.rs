@@ -1,5 +1,7 @@
 //! An algorithm with its resources: what every plan computes with.
 
+use std::fmt::Arguments;
+
 use super::{Labels, Options};
 use crate::algorithm::lookahead::Allowance;
 use crate::algorithm::{Algorithm, Game, SilentProblem, guarded, tiny};
@@ -116,7 +118,7 @@ impl<'a> Engine<'a> {
         initial: &Preorder,
     ) -> Result<Preorder> {
         let problem = Problem { edges, direction, initial, labels: self.range(edges.labels()) };
-        self.begin(format_args!("{direction:?} simulation"), edges.states(), edges.len());
+        self.begin_on_rows(format_args!("{direction:?} simulation"), edges);
         let answer = match &mut self.guards {
             Some(guards) => guarded::simulation(&problem, guards, &mut self.run)?,
             None => self.algorithm.simulation().solve(&problem, &mut self.run)?,
@@ -169,7 +171,7 @@ impl<'a> Engine<'a> {
 
     /// The pairs from which Duplicator wins `game`.
     pub fn play(&mut self, game: &Game) -> Result<Preorder> {
-        self.begin(format_args!("{:?} game", game.debt), game.edges.states(), game.edges.len());
+        self.begin_on_rows(format_args!("{:?} game", game.debt), game.edges);
         let answer = match &mut self.guards {
             Some(guards) => guarded::play(game, guards, &mut self.run)?,
             None => self.algorithm.games().solve(game, &mut self.run)?,
@@ -186,10 +188,19 @@ impl<'a> Engine<'a> {
     }
 
     /// Books a call of a solver.
-    fn begin(&mut self, problem: std::fmt::Arguments, states: usize, transitions: usize) {
+    fn begin(&mut self, problem: Arguments, states: usize, transitions: usize) {
+        self.book(problem, [states, transitions], 50);
+    }
+
+    /// Books a call of a solver that is far cheaper where a row is one word.
+    fn begin_on_rows(&mut self, problem: Arguments, edges: &Edges) {
+        let is_tiny = self.guards.is_none() && tiny::fits(edges.states(), edges.len());
+        self.book(problem, [edges.states(), edges.len()], if is_tiny { 10 } else { 50 });
+    }
+
+    fn book(&mut self, problem: Arguments, [states, transitions]: [usize; 2], steps_each: usize) {
         log::debug!("{problem} on {states} states and {transitions} transitions");
-        let is_tiny = self.guards.is_none() && tiny::fits(states, transitions);
-        let work = (40 + states + transitions) * if is_tiny { 10 } else { 50 };
+        let work = (40 + states + transitions) * steps_each;
         self.counted += work;
         self.allowance.spend(work);
     }

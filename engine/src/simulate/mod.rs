@@ -10,6 +10,7 @@ mod mediated;
 mod modal;
 mod options;
 mod pebbles;
+mod players;
 mod proxy;
 mod side_by_side;
 mod silent;

@@ -4,7 +4,7 @@
 //! must-edges. So the two simulations take turns, each inside the result of the other. Once few pairs
 //! are left, or the turns gain little, the rest goes pair by pair.
 
-use super::advantage::Players;
+use super::players::Players;
 use super::{Engine, Simulate};
 use crate::algorithm::{ProblemClass, modal};
 use crate::bits::Row;
@@ -55,6 +55,9 @@ impl Modal {
             let _order = order.lease(budget)?;
             order = engine.solve(may, Direction::Forward, &order)?;
             let (pairs, _order) = (order.pairs(), order.lease(budget)?);
+            if pairs == may.states() as u64 {
+                return Ok(order);
+            }
             let few = FEW_PAIRS * (may.states() + may.len()) as u64;
             // Only the pairs of two states with must-edges are in doubt at first.
             let has_must = |state| u64::from(!must.leaving(state).is_empty());

@@ -70,6 +70,16 @@ fn every_solver_on_every_relation_of_its_class() {
     }
 }
 
+/// Up to 64 states, the default algorithm takes a shortcut.
+#[test]
+fn games_and_simulations_beyond_one_word() {
+    for class in [ProblemClass::Simulation, ProblemClass::Game] {
+        proptest!(seeded(12), |(case in cases_of_class(class, 66..72usize))| {
+            case.assert_like_naive(&[Algorithm::default()]);
+        });
+    }
+}
+
 /// The comparisons above would prove little if most answers were equivalences.
 #[test]
 fn random_cases_have_strictly_ordered_and_equivalent_states() {

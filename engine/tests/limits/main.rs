@@ -78,6 +78,14 @@ impl Call {
     }
 }
 
+#[test]
+fn each_kind_of_model_has_a_shape() {
+    let (_turn, shapes) = (turn(), shapes::shapes(100));
+    for &kind in Kind::ALL {
+        assert!(shapes.iter().any(|(_, model)| model.kind() == kind), "{kind}");
+    }
+}
+
 /// Gives `visit` each call on each shape, by name. A partner is the model itself, and then the same
 /// shape in another size.
 fn for_each_call(size: u32, mut visit: impl FnMut(&str, &dyn Fn(&Context) -> simrel::Result<()>)) {

@@ -101,11 +101,12 @@ impl<'a> Control<'a> {
         let location = |process: usize| &network.processes[process].locations[locations[process]];
         // The edges of each process that the integers allow, with their guards on clocks.
         let mut enabled = vec![Vec::new(); locations.len()];
+        let mut effect = Effect::new(values.clone(), self.clocks_before);
         for (process, enabled) in enabled.iter_mut().enumerate() {
             for edge in &location(process).edges {
-                let mut effect = Effect::new(values.clone(), self.clocks_before);
+                effect.constraints.clear();
                 if network.test(&edge.guard, edge.line, &mut effect)? {
-                    enabled.push((process, edge, effect.constraints));
+                    enabled.push((process, edge, effect.constraints.clone()));
                 }
             }
         }

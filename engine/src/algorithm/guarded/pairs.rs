@@ -11,9 +11,8 @@ use crate::model::{Edge, Edges, Groups, Label, State};
 use crate::relation::{Class, Preorder};
 use crate::run::{Budget, Lease, Run};
 
-/// For a dense row of so many members, a pass over the edges of a few labels is quicker than a check
-/// of each pair.
-const MANY: usize = if cfg!(test) { 2 } else { 32 };
+/// A pass over so many edges takes as long as the check of one pair.
+const EDGES_PER_CHECK: usize = 16;
 
 /// For each state, the states beside it.
 pub(super) struct Pairs {
@@ -104,14 +103,17 @@ pub(super) struct Arena<'a> {
     /// Successors come before their predecessors, but for cycles.
     schedule: Vec<State>,
     by_label: Groups<Edge>,
-    /// For some labels, those that answer them alone.
-    weaker: HashMap<Label, Vec<Label>>,
+    /// From so many members on, a row is first cut by one valuation of each attack.
+    many: usize,
+    /// For some labels, those that answer that valuation.
+    allowing: HashMap<Label, Vec<Label>>,
     lease: Lease,
 }
 
 impl<'a> Arena<'a> {
     pub fn new(moves: &'a Edges, guards: &'a mut GuardStore, budget: &Budget) -> Result<Self> {
         let lease = budget.lease(64 * moves.states() as u64 + 2 * moves.bytes())?;
+        let many = if cfg!(test) { 2 } else { guards.len().max(moves.len() / EDGES_PER_CHECK) };
         let sources = moves.all().iter().map(|edge| (edge.target.index(), edge.source));
         let sources = Groups::by_key(moves.states(), sources);
         Ok(Self {
@@ -120,7 +122,8 @@ impl<'a> Arena<'a> {
             sources,
             schedule: moves.components().members.into_items(),
             by_label: moves.by_label(),
-            weaker: HashMap::new(),
+            many,
+            allowing: HashMap::new(),
             lease,
         })
     }
@@ -138,7 +141,7 @@ impl<'a> Arena<'a> {
             (VecDeque::from(self.schedule.clone()), BitSet::full(states));
         // When each row last changed, and when it was last checked against its successors'.
         let (mut clock, mut changed, mut checked) = (1, vec![1u64; states], vec![0; states]);
-        let (mut attacks, mut members, mut flipped) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut attacks, mut members, mut kept) = (Vec::new(), Vec::new(), Vec::new());
         let mut checks = 0;
         while let Some(u) = queue.pop_front() {
             is_queued.unset(u.index());
@@ -152,25 +155,24 @@ impl<'a> Arena<'a> {
             };
             members.clear();
             match outer {
-                Row::Dense(words) if trend == Trend::Shrink && outer.count() >= MANY => {
-                    let sure = self.answering_alone(&attacks, pairs)?;
-                    words.for_each_outside(&sure, |v| members.push(v));
+                Row::Dense(words) if trend == Trend::Shrink && outer.count() >= self.many => {
+                    let mut left = self.answering_witnesses(&attacks, pairs)?;
+                    inner.view().add_to(&mut left);
+                    left.intersect(words);
+                    left.for_each_one(|v| members.push(v));
                 }
                 _ => members.extend(outer.ones()),
             }
-            flipped.clear();
-            for &v in members.iter().filter(|&&v| !inner.has(v)) {
+            kept.clear();
+            for &v in &members {
                 checks += 1;
-                if self.answers(State::new(v), &mut attacks, pairs)? == (trend == Trend::Grow) {
-                    flipped.push(v);
+                if inner.has(v) || self.answers(State::new(v), &mut attacks, pairs)? {
+                    kept.push(v);
                 }
                 self.guards.tidy_up(nodes);
             }
-            if !flipped.is_empty() {
-                members.clear();
-                members.extend(pairs.row(u).ones().filter(|v| flipped.binary_search(v).is_err()));
-                members.extend(flipped.iter().filter(|_| trend == Trend::Grow));
-                pairs.set(u, Row::from_unsorted(&mut members, states))?;
+            if kept.len() != pairs.row(u).count() {
+                pairs.set(u, Row::from_unsorted(&mut kept, states))?;
                 clock += 1;
                 changed[u.index()] = clock;
                 let sources = self.sources[u.index()].iter();
@@ -182,31 +184,25 @@ impl<'a> Arena<'a> {
         Ok(())
     }
 
-    /// The states that answer each of `attacks` into `pairs` with a single edge.
-    fn answering_alone(&mut self, attacks: &[Edge], pairs: &Pairs) -> Result<BitSet> {
-        let Self { moves, guards, by_label, weaker, lease, .. } = self;
-        let mut sure = BitSet::full(moves.states());
+    /// The states that answer one valuation of each of `attacks` into `pairs`.
+    fn answering_witnesses(&mut self, attacks: &[Edge], pairs: &Pairs) -> Result<BitSet> {
+        let Self { moves, guards, by_label, allowing, lease, .. } = self;
+        let mut left = BitSet::full(moves.states());
         for attack in attacks {
-            if !weaker.contains_key(&attack.label) {
-                let mut labels = Vec::new();
-                for label in
-                    Label::all(by_label.len()).filter(|it| !by_label[it.index()].is_empty())
-                {
-                    if guards.is_answered(attack.label, [label].into_iter())? {
-                        labels.push(label);
-                    }
-                }
+            if !allowing.contains_key(&attack.label) {
+                let labels = Vec::from_iter(guards.answering_witness(attack.label));
                 lease.grow_table(128 + 2 * size_of_val(&labels[..]), 0)?;
-                weaker.insert(attack.label, labels);
+                allowing.insert(attack.label, labels);
             }
             let (above, mut answering) = (pairs.row(attack.target), BitSet::empty(moves.states()));
-            for edge in weaker[&attack.label].iter().flat_map(|label| &by_label[label.index()]) {
+            let labels = allowing[&attack.label].iter().filter(|it| it.index() < by_label.len());
+            for edge in labels.flat_map(|label| &by_label[label.index()]) {
                 answering.set_if(edge.source.index(), above.has(edge.target.index()));
             }
-            guards.pace.step(moves.len())?;
-            sure.intersect(&answering);
+            guards.pace.step(moves.len() + guards.len())?;
+            left.intersect(&answering);
         }
-        Ok(sure)
+        Ok(left)
     }
 
     /// Whether `v` answers each of `attacks` into `pairs`. One that it fails is tried first next.

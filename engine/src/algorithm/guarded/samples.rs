@@ -43,15 +43,11 @@ pub(super) fn upper_bound(
         } else if sampled.has(origin.index()) {
             continue;
         }
-        guards.pace.step(8 * used.len())?;
-        let (valuation, marks) = (guards.witness(origin), guards.guard(origin).marks);
-        for &label in &used {
-            if guards.order.le(marks, guards.guard(label).marks) && guards.allows(label, &valuation)
-            {
-                sampled.set(label.index());
-                let lettered = |&edge: &Edge| Edge { label: Label::new(letters), ..edge };
-                edges.extend(by_label[label.index()].iter().map(lettered));
-            }
+        guards.pace.step(8 * guards.len())?;
+        for label in guards.answering_witness(origin).filter(|it| it.index() < by_label.len()) {
+            sampled.set(label.index());
+            let lettered = |&edge: &Edge| Edge { label: Label::new(letters), ..edge };
+            edges.extend(by_label[label.index()].iter().map(lettered));
         }
         letters += 1;
     }

@@ -56,8 +56,7 @@ fn unmatched(
     engine: &mut Engine,
 ) -> Result<Option<Difference>> {
     let implied = [implied_marks(&pair[0], &pair[1])?, implied_marks(&pair[1], &pair[0])?];
-    let maps = pair.each_ref().map(reachable);
-    engine.run.check()?;
+    let maps = [reachable(&pair[0], &engine.run)?, reachable(&pair[1], &engine.run)?];
     let (a, b) = (mapped(&pair[0], &maps[0], engine)?, mapped(&pair[1], &maps[1], engine)?);
     drop(pair);
     engine.run.check()?;

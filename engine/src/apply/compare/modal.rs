@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::{Compare, Difference, Formula, Modality, Question};
 use crate::apply::nfa::Nfa;
-use crate::apply::term::Term;
+use crate::apply::term::Interned;
 use crate::error::Result;
 use crate::model::{Groups, Label, Lts, Names, State};
 use crate::problem::ModalEdges;
@@ -62,7 +62,8 @@ fn refute(
     let (mut pairs, mut numbers) = (vec![roots], HashMap::<_, _>::from_iter([(roots, 0)]));
     // For each pair, its formula and the attacks that wait for that.
     let mut known: Vec<(Option<u32>, Vec<usize>)> = vec![Default::default()];
-    let (mut attacks, mut answers, mut term) = (Vec::new(), Groups::default(), Term::default());
+    let (mut attacks, mut answers, mut nodes) =
+        (Vec::new(), Groups::default(), Interned::default());
     let mut pace = budget.pace();
     for pair in 0.. {
         let ([lower, upper], mut won) = (pairs[pair], Vec::new());
@@ -103,20 +104,18 @@ fn refute(
             if known[pair].0.is_some() {
                 continue;
             }
-            let mut operands = Vec::from_iter(answers[attack].iter().filter_map(|&it| known[it].0));
-            operands.sort_unstable();
-            operands.dedup();
+            let operands = Vec::from_iter(answers[attack].iter().filter_map(|&it| known[it].0));
             let modality = if is_must { Modality::Box } else { Modality::Diamond };
             let fitting =
                 spellings[action.index()].iter().filter(|it| !is_must || meanings[it.index()].1);
             let cases =
-                Vec::from_iter(fitting.map(|&it| term.push((modality, it), operands.clone())));
+                Vec::from_iter(fitting.map(|&it| nodes.of_set((modality, it), operands.clone())));
             let formula = match cases[..] {
                 [only] => only,
-                _ => term.push((Modality::Any, Label(0)), cases),
+                _ => nodes.of_set((Modality::Any, Label(0)), cases),
             };
             if pair == 0 {
-                return Ok(Formula::new(term.subterm(formula), labels.clone()));
+                return Ok(Formula::new(nodes.term.subterm(formula), labels.clone()));
             }
             for waiting in std::mem::replace(&mut known[pair], (Some(formula), Vec::new())).1 {
                 attacks[waiting].open -= 1;

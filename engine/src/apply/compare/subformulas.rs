@@ -1,11 +1,9 @@
 //! The parts of a formula while it is built: each is kept once, and can be evaluated.
 
-use std::hash::BuildHasher;
-
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::HashMap;
 
 use super::formula::{Formula, Modality};
-use crate::apply::term::Term;
+use crate::apply::term::Interned;
 use crate::error::Result;
 use crate::model::{Edges, Label, Names, State};
 use crate::run::{Budget, Lease, Pace};
@@ -13,10 +11,7 @@ use crate::run::{Budget, Lease, Pace};
 /// For the modalities of silent steps, the only silent cycles of the edges must be loops.
 pub(super) struct Subformulas<'a> {
     edges: &'a Edges,
-    term: Term<(Modality, Label)>,
-    /// Finds a node by its content, so that equal formulas are one node.
-    nodes: HashTable<u32>,
-    hasher: DefaultHashBuilder,
+    nodes: Interned<(Modality, Label)>,
     /// Whether a node holds in a state, as far as that has been asked.
     values: HashMap<(u32, State), bool>,
     pace: Pace,
@@ -25,39 +20,21 @@ pub(super) struct Subformulas<'a> {
 
 impl<'a> Subformulas<'a> {
     pub fn new(edges: &'a Edges, budget: &Budget) -> Result<Self> {
-        let (term, nodes, hasher, values) = Default::default();
-        Ok(Self {
-            edges,
-            term,
-            nodes,
-            hasher,
-            values,
-            pace: budget.pace(),
-            lease: budget.lease(0)?,
-        })
+        let (nodes, values) = Default::default();
+        Ok(Self { edges, nodes, values, pace: budget.pace(), lease: budget.lease(0)? })
     }
 
-    pub fn node(&mut self, modality: Modality, label: Label, mut operands: Vec<u32>) -> u32 {
-        let Self { term, nodes, hasher, .. } = self;
-        operands.sort_unstable();
-        operands.dedup();
-        let content = (&(modality, label), &*operands);
-        let hash = hasher.hash_one(content);
-        if let Some(&node) = nodes.find(hash, |&node| term.node(node) == content) {
-            return node;
-        }
-        let node = term.push(*content.0, operands.iter().copied());
-        nodes.insert_unique(hash, node, |&node| hasher.hash_one(term.node(node)));
-        node
+    pub fn node(&mut self, modality: Modality, label: Label, operands: Vec<u32>) -> u32 {
+        self.nodes.of_set((modality, label), operands)
     }
 
     pub fn modality(&self, node: u32) -> Modality {
-        self.term.node(node).0.0
+        self.nodes.term.node(node).0.0
     }
 
     /// The formula whose root is `node`.
     pub fn formula(&self, node: u32, labels: Names) -> Formula {
-        Formula::new(self.term.subterm(node), labels)
+        Formula::new(self.nodes.term.subterm(node), labels)
     }
 
     /// Keeps those of `states` in which `node` has this `value`.
@@ -101,7 +78,7 @@ impl<'a> Subformulas<'a> {
     /// The way with this `number` to decide `node` in `state`: another state, and what to ask there.
     fn way<'s>(&'s self, node: &'s u32, state: State, number: usize) -> Option<(State, &'s [u32])> {
         use Modality::*;
-        let (&(modality, label), operands) = self.term.node(*node);
+        let (&(modality, label), operands) = self.nodes.term.node(*node);
         let edges = self.edges.leaving_by(state, label);
         match (modality, number) {
             (Diamond | Box, _) => Some((edges.get(number)?.target, operands)),

@@ -3,17 +3,13 @@
 //! Subsumption uses upward simulation with equal siblings, under which a child can be exchanged
 //! for a larger one whatever the other children are.
 
-use std::hash::BuildHasher;
-
-use hashbrown::{DefaultHashBuilder, HashTable};
-
 use super::antichain::{Antichain, PairId, SetId};
 use super::{Automaton, Outcome};
 use crate::apply::StateMap;
 use crate::apply::nta::{Nta, with_symbol};
 use crate::apply::reduce::{ReduceOptions, Shrink};
 use crate::apply::roots::{Roots, Side};
-use crate::apply::term::Term;
+use crate::apply::term::Interned;
 use crate::error::Result;
 use crate::model::{Groups, Label, Rule, State};
 use crate::relation::Preorder;
@@ -126,9 +122,9 @@ struct Subsets<'a> {
     /// The rules by first child, in order; the leaves come after the last state.
     rules: Groups<Rule<'a>>,
     /// The symbols and sets that have been combined, as nodes whose children are sets.
-    arguments: Term<Label>,
-    results: HashTable<(u32, SetId)>,
-    hasher: DefaultHashBuilder,
+    arguments: Interned<Label>,
+    /// Where each of those leads.
+    results: Vec<SetId>,
     sets: Vec<u32>,
 }
 
@@ -139,9 +135,8 @@ impl<'a> Subsets<'a> {
         rules.sort_by_key(first);
         Self {
             rules: Groups::from_sorted(nta.states() + 1, rules, first),
-            arguments: Term::default(),
-            results: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
+            arguments: Interned::default(),
+            results: Vec::new(),
             sets: Vec::new(),
         }
     }
@@ -153,12 +148,10 @@ impl<'a> Subsets<'a> {
         children: &[PairId],
         antichain: &mut Antichain,
     ) -> Result<SetId> {
-        let Self { rules, arguments, results, hasher, sets } = self;
+        let Self { rules, arguments, results, sets } = self;
         sets.clear();
         sets.extend(children.iter().map(|&child| antichain.pair(child).set.0));
-        let key = (&symbol, &sets[..]);
-        let hash = hasher.hash_one(key);
-        if let Some(&(_, set)) = results.find(hash, |&(node, _)| arguments.node(node) == key) {
+        if let Some(&set) = results.get(arguments.number(symbol, sets) as usize) {
             return Ok(set);
         }
 
@@ -177,9 +170,7 @@ impl<'a> Subsets<'a> {
         })?;
         let bytes = size_of::<[(u32, SetId); 3]>() + size_of_val(&sets[..]);
         antichain.lease.grow_table(bytes, (results.len() + 1) * sets.len())?;
-        let node = arguments.push(symbol, sets.iter().copied());
-        results
-            .insert_unique(hash, (node, set), |&(node, _)| hasher.hash_one(arguments.node(node)));
+        results.push(set);
         Ok(set)
     }
 }

@@ -17,7 +17,7 @@ pub(crate) fn image(
 ) -> (Kripke, Vec<Option<State>>, Option<Breach>) {
     let (graph, (states, image_of)) = (system.graph(), map.numbered(system));
     let image = |state: State| image_of[state.index()];
-    let mapped = |e: &Edge| Some(Edge { source: image(e.source)?, target: image(e.target)?, ..*e });
+    let mapped = |edge: &Edge| edge.try_mapped(image);
     let mut edges = graph.edges().all().iter().filter_map(mapped).collect_vec();
     let members =
         State::all(image_of.len()).filter_map(|state| Some((image(state)?.index(), state)));

@@ -9,11 +9,11 @@ pub(crate) use image::image;
 
 use itertools::Itertools;
 
-use super::nfa::reach;
 use crate::bits::Bits;
 use crate::error::{Error, Result};
 use crate::model::{Interner, Kripke, Names, State};
 use crate::relation::Preorder;
+use crate::run::Run;
 
 /// A map that gives each state of a model the name of its image. States that cannot be reached
 /// need none.
@@ -39,7 +39,7 @@ impl Mapping {
     }
 
     /// Fails unless it is a map of the states of `system`, and has all that can be reached.
-    pub(crate) fn check(&self, system: &Kripke) -> Result<()> {
+    pub(crate) fn check(&self, system: &Kripke, run: &Run) -> Result<()> {
         let (states, own) = (system.graph().states(), self.image_of.len());
         if own != states.len() {
             return Err(Error::Map(format!(
@@ -47,10 +47,8 @@ impl Mapping {
                 states.len()
             )));
         }
-        match reach(system.graph().edges(), system.initial())
-            .ones()
-            .find(|&q| self.image_of[q].is_none())
-        {
+        let reached = system.graph().edges().reach(system.initial(), run)?;
+        match reached.ones().find(|&q| self.image_of[q].is_none()) {
             Some(state) => {
                 Err(Error::Map(format!("the state {:?} has no image", states.get(state))))
             }

@@ -11,20 +11,15 @@
 //! Two sound prunings need not be sound together. So each step uses one relation, computed on the
 //! very automaton that it changes. Delayed and fair simulation need Büchi acceptance.
 
-use super::ahead::{Shrink, Shrunk, Step};
+use super::ahead::{Shrink, Step};
+use super::buchi_steps::{Reduced, quotient, retrimmed, trimmed, untrimmed};
 use super::transient::prune_transient;
-use super::{Reduce, ReduceOptions, ToFixpoint, end_step, traces};
+use super::{Reduce, ReduceOptions, ToFixpoint, end_step};
 use crate::algorithm::Debt;
-use crate::apply::StateMap;
-use crate::apply::nba::{mapped, rebuilt, useful};
-use crate::apply::nfa::Nfa;
 use crate::error::Result;
-use crate::model::{BuchiAutomaton, Edge, Groups, Label, Marking, Marks, State, siblings};
-use crate::problem::{Direction, by_state_marks};
-use crate::relation::Preorder;
-use crate::simulate::{Engine, Matching, Proxy, Simulate, Strong};
-
-pub(super) type Reduced = Shrunk<BuchiAutomaton>;
+use crate::model::{BuchiAutomaton, Marking, Marks};
+use crate::problem::Direction;
+use crate::simulate::{Engine, Matching, Proxy, Strong};
 
 impl Reduce<BuchiAutomaton> for Strong {
     fn reduce(&self, automaton: &BuchiAutomaton, engine: &mut Engine) -> Result<Reduced> {
@@ -129,9 +124,7 @@ impl Shrink for BuchiAutomaton {
     }
 
     fn take(&self, step: Step, lookahead: usize, engine: &mut Engine) -> Result<Option<Reduced>> {
-        let Some((next, map)) = untrimmed(self, step, lookahead, engine)? else { return Ok(None) };
-        let (next, kept) = trimmed(&next, engine)?;
-        Ok(Some((next, map.then(&kept))))
+        untrimmed(self, step, lookahead, engine)?.map(|next| retrimmed(next, engine)).transpose()
     }
 }
 
@@ -152,46 +145,14 @@ fn is_deterministic(automaton: &BuchiAutomaton, engine: &Engine) -> bool {
     let edges = automaton.graph().edges();
     engine.guards.is_none()
         && automaton.initial().len() <= 1
-        && siblings(edges.all()).count() == automaton.transitions()
+        && edges.len() == automaton.transitions()
+        && edges.is_deterministic()
 }
 
 /// Where every run accepts, the games are direct simulation again.
 fn has_games(automaton: &BuchiAutomaton) -> bool {
     let all = Marks::all(automaton.sets());
     automaton.is_generalised_buchi() && automaton.marked_edges().any(|(_, marks)| marks != all)
-}
-
-fn untrimmed(
-    automaton: &BuchiAutomaton,
-    step: Step,
-    lookahead: usize,
-    engine: &mut Engine,
-) -> Result<Option<Reduced>> {
-    let all = &Preorder::full(automaton.graph().states().len());
-    match step {
-        Step::Traces(direction) | Step::Saturate(direction) => {
-            let marks = &by_state_marks(automaton, direction);
-            let take =
-                if step == Step::Traces(direction) { traces::shrunk } else { traces::saturated };
-            on_moves(automaton, direction, engine, |moves, engine| {
-                take(moves, marks, lookahead, engine)
-            })
-        }
-        Step::Proxy(_) => merge(automaton, &Proxy.simulate(automaton, all, engine)?, engine),
-        Step::Game(Debt::Fair) => prune_transient(automaton, (Debt::Fair, lookahead), engine),
-        Step::Game(debt) => {
-            merge(automaton, &engine.on_copies(automaton, (debt, lookahead), all)?, engine)
-        }
-    }
-}
-
-/// Without the states that no accepting run visits.
-fn trimmed(automaton: &BuchiAutomaton, engine: &mut Engine) -> Result<Reduced> {
-    let map = useful(automaton, &engine.run.budget)?;
-    engine.run.check()?;
-    let small = mapped(automaton, &map, engine)?;
-    engine.run.work.end_phase("trim");
-    Ok((small, map))
 }
 
 /// Goes on to the `next` automaton, trimmed, and tells whether there is one.
@@ -201,10 +162,9 @@ fn go_on(
     engine: &mut Engine,
 ) -> Result<bool> {
     let has_changed = next.is_some();
-    if let Some((smaller, next)) = next {
-        let kept = useful(&smaller, &engine.run.budget)?;
-        *automaton = if kept.is_identity() { smaller } else { mapped(&smaller, &kept, engine)? };
-        *map = map.then(&next.then(&kept));
+    if let Some(next) = next {
+        let (smaller, next) = retrimmed(next, engine)?;
+        (*automaton, *map) = (smaller, map.then(&next));
     }
     end_step(map.states(), engine).map(|()| has_changed)
 }
@@ -223,93 +183,4 @@ fn by_game(
     }
     let pruned = prune_transient(&current.0, game, engine)?;
     go_on(&mut current, pruned, engine).map(|_| current)
-}
-
-/// Merges and prunes by a relation that compares marks at each move.
-fn quotient(
-    automaton: &BuchiAutomaton,
-    Strong { direction, matching }: Strong,
-    engine: &mut Engine,
-) -> Result<Option<Reduced>> {
-    on_moves(automaton, direction, engine, |moves, engine| {
-        let marks =
-            engine.respecting_marks(automaton, direction, &Preorder::full(moves.states()))?;
-        let relation = Strong::forward(engine.enough_for(moves, matching));
-        let order = relation.on_edges(&moves.edges, &marks, engine)?;
-        engine.quotient(moves, &order).map(Some)
-    })
-}
-
-/// Takes a `step` of word automata. With marks at least as good at each move, it keeps every finite
-/// run, and so by König's lemma every infinite one.
-fn on_moves(
-    automaton: &BuchiAutomaton,
-    direction: Direction,
-    engine: &mut Engine,
-    step: impl FnOnce(&Nfa, &mut Engine) -> Result<Option<Shrunk<Nfa>>>,
-) -> Result<Option<Reduced>> {
-    let graph = automaton.graph();
-    let letters = graph.alphabet().len();
-    let (edges, labels, _lease) = match automaton.marking() {
-        Marking::States(_) => (
-            graph.edges().clone(),
-            Label::all(letters).map(|letter| (letter, Marks::NONE)).collect(),
-            None,
-        ),
-        Marking::Edges(edges) => {
-            let saturated = engine.saturated(automaton, edges)?;
-            (saturated.moves, saturated.labels, Some(saturated.lease))
-        }
-    };
-    let moves = Nfa { edges, initial: automaton.initial().to_vec(), finals: Vec::new() };
-    let Some((small, map)) = step(&moves.facing(direction), engine)? else { return Ok(None) };
-    let Nfa { edges, initial, .. } = small.facing(direction);
-    let unsaturated = |&edge: &Edge| {
-        let (label, marks) = match &mut engine.guards {
-            Some(guards) => {
-                (guards.marked(edge.label, Marks::NONE)?, guards.guard(edge.label).marks)
-            }
-            None => labels[edge.label.index()],
-        };
-        Ok((Edge { label, ..edge }, marks))
-    };
-    let edges = edges.all().iter().map(unsaturated).collect::<Result<Vec<_>>>()?;
-    let small = rebuilt(automaton, &map, initial, edges.into_iter(), engine)?;
-    Ok(if_changed(automaton, small, map))
-}
-
-pub(super) fn if_changed(
-    old: &BuchiAutomaton,
-    new: BuchiAutomaton,
-    map: StateMap,
-) -> Option<Reduced> {
-    let is_same = map.is_identity()
-        && new.initial() == old.initial()
-        && new.marked_edges().eq(old.marked_edges());
-    (!is_same).then_some((new, map))
-}
-
-/// Merges the classes of `order`. If that is on copies, states merge if all their copies would, which
-/// is a part of the merging that is sound there.
-fn merge(
-    automaton: &BuchiAutomaton,
-    order: &Preorder,
-    engine: &mut Engine,
-) -> Result<Option<Reduced>> {
-    let states = automaton.graph().states().len();
-    let mut keys = Groups::default();
-    for state in 0..states {
-        let copies = (state..order.states()).step_by(states);
-        // The marks of a state belong to its edges, which must not gain any.
-        let marks = match automaton.marking() {
-            Marking::States(marks) if !automaton.is_plain() => marks[state],
-            _ => Marks::NONE,
-        };
-        keys.push(copies.map(|copy| order.class_of(State::new(copy)).0).chain([marks.0]));
-    }
-    let map = StateMap::merging(&Preorder::from_keys(keys.iter()));
-    if map.is_identity() {
-        return Ok(None);
-    }
-    Ok(Some((mapped(automaton, &map, engine)?, map)))
 }

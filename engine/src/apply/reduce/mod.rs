@@ -2,6 +2,7 @@
 
 mod ahead;
 mod buchi;
+mod buchi_steps;
 mod detours;
 mod kripke;
 mod modal;

@@ -80,7 +80,7 @@ fn merged(edges: &Edges, order: &Preorder, silent: Label) -> Edges {
     let is_inert =
         |e: &Edge| e.label == silent && e.source != e.target && class(e.source) == class(e.target);
     let kept = edges.all().iter().filter(|edge| !is_inert(edge));
-    let kept = kept.map(|&e| Edge { source: class(e.source), target: class(e.target), ..e });
+    let kept = kept.map(|edge| edge.mapped(class));
     Edges::new(order.classes(), edges.labels(), kept.collect())
 }
 

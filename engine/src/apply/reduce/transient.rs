@@ -5,11 +5,11 @@
 
 use hashbrown::HashSet;
 
-use super::buchi::{Reduced, if_changed};
+use super::ahead::Shrunk;
 use crate::algorithm::Debt;
 use crate::apply::StateMap;
 use crate::apply::dominance::dominator;
-use crate::apply::nba::rebuilt;
+use crate::apply::nba::{if_changed, rebuilt};
 use crate::error::Result;
 use crate::model::formula::{GuardStore, Move};
 use crate::model::{BuchiAutomaton, Edge, Marks, State, siblings};
@@ -21,7 +21,7 @@ pub(super) fn prune_transient(
     automaton: &BuchiAutomaton,
     game: (Debt, usize),
     engine: &mut Engine,
-) -> Result<Option<Reduced>> {
+) -> Result<Option<Shrunk<BuchiAutomaton>>> {
     let (edges, initial) = (automaton.graph().edges(), automaton.initial());
     let pruner = Pruner { automaton, component_of: edges.components().component_of };
     if initial.len() <= 1 && !pruner.has_choice(engine.guards.as_mut())? {

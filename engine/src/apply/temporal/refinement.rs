@@ -10,7 +10,7 @@ use super::property::Property;
 use super::witness::{Path, Witness};
 use crate::bits::{BitSet, Bits};
 use crate::error::Result;
-use crate::model::{Edge, Edges, Groups, State};
+use crate::model::{Edges, Groups, State};
 use crate::relation::Preorder;
 use crate::run::{Budget, Run};
 
@@ -55,7 +55,7 @@ pub(super) fn refute(
         let taken = hashbrown::HashSet::<_>::from_iter(&witness.path.edges);
         for state in State::all(states) {
             // Where one path cannot show the failure, all moves are suspect.
-            let own = arena.moves.leaving(state).iter().map(|edge| mapped(edge, &class));
+            let own = arena.moves.leaving(state).iter().map(|edge| edge.mapped(class));
             moves.push(
                 own.filter(|edge| replayed.is_some() || taken.contains(edge)).sorted().dedup(),
             );
@@ -77,12 +77,8 @@ fn split<K: std::hash::Hash + Eq>(classes: &Preorder, key: impl Fn(State) -> K) 
     )
 }
 
-fn mapped(edge: &Edge, class: &dyn Fn(State) -> State) -> Edge {
-    Edge { source: class(edge.source), target: class(edge.target), ..*edge }
-}
-
 fn image<'a>(arena: &Arena<'a>, class: &dyn Fn(State) -> State, classes: usize) -> Arena<'a> {
-    let moves = arena.moves.all().iter().map(|edge| mapped(edge, class)).collect();
+    let moves = arena.moves.all().iter().map(|edge| edge.mapped(class)).collect();
     let of_set =
         |set: &BitSet| BitSet::of(classes, set.ones().map(|it| class(State::new(it)).index()));
     Arena {
@@ -108,7 +104,7 @@ fn replay(
             let Some(wanted) = path.edges.get(*place) else {
                 return Ok(Some(Path { start, edges, cycle: None }));
             };
-            let Some(&edge) = untried.find(|edge| mapped(edge, class) == *wanted) else {
+            let Some(&edge) = untried.find(|edge| edge.mapped(class) == *wanted) else {
                 depths.insert((*state, *place), None);
                 stack.pop();
                 edges.pop();

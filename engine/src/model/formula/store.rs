@@ -152,6 +152,14 @@ impl GuardStore {
         BitSet::of(self.formulas.propositions.len(), holding.map(|step| step.0))
     }
 
+    /// The labels that have the [witness](Self::witness) of `attack`, and marks as good.
+    pub fn answering_witness(&self, attack: Label) -> impl Iterator<Item = Label> {
+        let (valuation, marks) = (self.witness(attack), self.guard(attack).marks);
+        Label::all(self.len()).filter(move |&label| {
+            self.order.le(marks, self.guard(label).marks) && self.allows(label, &valuation)
+        })
+    }
+
     pub fn allows(&self, label: Label, valuation: &[u64]) -> bool {
         self.bdds
             .nodes
