@@ -40,8 +40,8 @@ pub(crate) fn refine(edges: &ModalEdges, upper: &Preorder, run: &mut Run) -> Res
     let mut lost = relation.failing(states, run, |lower, check| {
         // The upper state of any other pair has no must-edge either.
         let (row, lower) = (&relation.rows[lower], State::new(lower));
-        let mut uppers = row.ones().take_while(|_| !must.leaving(lower).is_empty());
-        uppers.try_for_each(|upper| check([lower, State::new(upper)], false))
+        let uppers = row.ones().take_while(|_| !must.leaving(lower).is_empty()).map(State::new);
+        uppers.filter(|&upper| upper != lower).try_for_each(|upper| check([lower, upper], false))
     })?;
     let into = (!lost.0.is_empty()).then(|| edges.may.reversed_on(run)).transpose()?;
     while let Some(into) = into.as_ref().filter(|_| !lost.0.is_empty()) {
@@ -66,7 +66,9 @@ pub(crate) fn refine(edges: &ModalEdges, upper: &Preorder, run: &mut Run) -> Res
         })?;
     }
     run.work.end_phase("pairs");
-    Ok(Preorder::from_blocks((0..states as u32).collect(), relation.rows))
+    let workers = run.workers.for_work(states, 4 * SHARE);
+    let sizes = workers.tabulate(states, |row| universe.count(relation.rows[row].view()) as u32)?;
+    Preorder::from_sized_blocks(&Vec::from_iter(0..states as u32), relation.rows, &sizes, run)
 }
 
 struct Relation<'a> {
