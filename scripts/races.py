@@ -266,7 +266,9 @@ def table(folder: Path) -> None:
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["run", simrel, corpus, folder, *names] if set(names) <= set(RACES):
-            run(Races(Path(simrel).resolve(), Path(corpus).resolve()), Path(folder).resolve(), names)
+            run(
+                Races(Path(simrel).resolve(), Path(corpus).resolve()), Path(folder).resolve(), names
+            )
         case ["table", folder]:
             table(Path(folder))
         case _:

@@ -2,11 +2,11 @@
 # Regenerates results/ and the marked tables of docs/performance.md, or only the named parts.
 # Leave the machine alone meanwhile.
 #
-#   scripts/reference-run.sh CORPUS [memics|ablation|speed|reduce|include|buchi|formats ...]
+#   scripts/reference-run.sh CORPUS [memics|ablation|speed|reduce|include|buchi|races|formats ...]
 #
 # The peers need a python3 that has libmata and one that has Spot. If the one on PATH does not,
-# MATA_BIN and SPOT_BIN name their folders. The part `speed` needs perf, simrel-0.1.0, mata-core and
-# vata-down on PATH; see docs/performance.md. An interrupted part resumes from target/reference.
+# MATA_BIN and SPOT_BIN name their folders. The parts `speed` and `races` need the programs that
+# docs/performance.md lists on PATH. An interrupted part resumes from target/reference.
 set -euo pipefail
 
 corpus=$(realpath "${1:?usage: $0 CORPUS [PART...]}")
@@ -34,6 +34,18 @@ publish() {
     mv "$target/page.md" "$page"
 }
 
+# Keeps the samples, the report and the plots that it shows; `simrel report` makes the rest again.
+prune() {
+    local file
+    for file in "$run"/*; do
+        case ${file##*/} in
+        run.json | runs.csv | suite.toml | report.md | simrel-report.json) ;;
+        *.svg) grep --quiet --fixed-strings "(${file##*/})" "$run/report.md" || rm "$file" ;;
+        *) rm -r "$file" ;;
+        esac
+    done
+}
+
 speed() {
     local suite table old
     old=$(command -v simrel-0.1.0)
@@ -51,7 +63,7 @@ speed() {
     scripts/speed.py "$run" rows >"$run/rows.md"
 }
 
-[[ $# -gt 0 ]] || set -- memics ablation speed reduce include buchi formats
+[[ $# -gt 0 ]] || set -- memics ablation speed reduce include buchi races formats
 for part in "$@"; do
     run=$target/reference/$part
     case $part in
@@ -62,10 +74,14 @@ for part in "$@"; do
     speed)
         speed
         ;;
+    races)
+        scripts/races.py run "$simrel" "$corpus" "$run"
+        publish races scripts/races.py table "$run"
+        ;;
     *)
         if [[ $part == buchi ]]; then bench buchi "${SPOT_BIN-}"; else bench "$part" "${MATA_BIN-}"; fi
         "$simrel" report "$run" >/dev/null
-        rm "$run/report.html" # It repeats report.md and the plots.
+        prune
         ;;
     esac
     # The old figures go only once the new ones are whole.

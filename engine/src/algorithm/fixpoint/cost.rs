@@ -73,7 +73,7 @@ impl Costs {
         large_row: 2048,
         wave: 512,
         thread_grain: 50_000,
-        pool_grain: 10_000_000,
+        pool_grain: 3_000_000,
         forced: None,
     };
 
