@@ -55,7 +55,8 @@ def best(*entries: Entry, limit: float = LIMIT) -> Result | None:
         for _ in range(RUNS):
             start = time.perf_counter()
             try:
-                done = subprocess.run([*map(str, command)], capture_output=True, timeout=limit)
+                words = [*map(str, command)]
+                done = subprocess.run(words, check=False, capture_output=True, timeout=limit)
             except subprocess.TimeoutExpired:
                 break
             wall = time.perf_counter() - start

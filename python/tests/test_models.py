@@ -90,7 +90,7 @@ def test_spot():
 
 def test_propositions_never_replace_their_model(tmp_path):
     model = Model.kripke([(0, "a", 1)], 0, {"p": [1]})
-    with pytest.raises(OSError, match="would replace"):
+    with pytest.raises(simrel.WriteError, match="would replace"):
         model.write(tmp_path / "m.csv", "aldebaran")
     assert not (tmp_path / "m.csv").exists()
 
