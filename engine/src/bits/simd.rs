@@ -14,6 +14,7 @@ pub struct SimdLevel {
 impl SimdLevel {
     /// The levels of this machine, narrowest first.
     pub fn available() -> Vec<Self> {
+        #[allow(unused_mut, reason = "only x86 has more levels")]
         let mut levels = vec![Self { name: "baseline", level: Level::baseline() }];
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         {

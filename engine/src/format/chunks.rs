@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io;
 
-use crate::run::{Run, check_free_memory};
+use crate::run::Run;
 
 /// The bytes that are worth a thread.
 const GRAIN: usize = if cfg!(test) { 16 } else { 2 << 20 };
@@ -41,7 +41,7 @@ pub(super) fn load(file: &File, size: usize, run: &Run) -> Option<io::Result<Vec
     use std::os::unix::fs::FileExt;
 
     let workers = run.workers.for_work(size, GRAIN);
-    if workers.threads() == 1 || check_free_memory(size as u64).is_err() {
+    if workers.threads() == 1 || crate::run::check_free_memory(size as u64).is_err() {
         return None;
     }
     let mut bytes = vec![0; size];

@@ -11,6 +11,7 @@ pub struct FileId(Id);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Id {
+    #[cfg(unix)]
     Inode(u64, u64),
     Place(PathBuf),
 }
