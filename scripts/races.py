@@ -160,7 +160,8 @@ class Races:
 
     def lookahead(self) -> Iterator[Row]:
         files = [self.corpus / "buchi" / name for name in ("fischer.3.c.ba", "phils.2.c.ba")]
-        for density in 1.4, 1.8, 2.2:
+        # A .ba file cannot hold a state without transitions, which sparser automata have.
+        for density in 1.8, 2.0, 2.4:
             files.append(Path(f"tabakov-vardi-{density}.ba"))
             parameters = "--states", 300, "--transition-density", density
             self.call("generate", "random-nfa", *parameters, "-o", files[-1])
