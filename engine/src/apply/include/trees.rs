@@ -56,12 +56,19 @@ impl Automaton for Nta {
             search.apply(leaf)?;
         }
         let uses = a.uses();
+        // For each rule, the positions whose state has no expanded pair yet.
+        let mut missing = Vec::from_iter(a.rules.iter().map(|rule| rule.children.len() as u32));
         while let Some(pair) = search.antichain.next()? {
             let state = search.antichain.pair(pair).state.index();
+            let is_first = search.expanded[state].is_empty();
             search.expanded[state].retain(|&old| !search.antichain.pair(old).subsumed);
             search.expanded[state].push(pair);
             for &(rule, position) in &uses[state] {
-                search.combine(a.rules.get(rule as usize), position as usize, pair)?;
+                search.antichain.steps += 1;
+                missing[rule as usize] -= u32::from(is_first);
+                if missing[rule as usize] == 0 {
+                    search.combine(a.rules.get(rule as usize), position as usize, pair)?;
+                }
             }
         }
         Ok(search.antichain.finish(run))
@@ -82,10 +89,6 @@ struct Search<'a> {
 impl Search<'_> {
     /// Applies `rule` with `pair` at `position` and every choice of expanded pairs elsewhere.
     fn combine(&mut self, rule: Rule, position: usize, pair: PairId) -> Result<()> {
-        self.antichain.steps += 1;
-        if rule.children.iter().any(|child| self.expanded[child.index()].is_empty()) {
-            return Ok(());
-        }
         self.choice.clear();
         self.choice.resize(rule.children.len(), 0);
         while !self.antichain.is_over() {

@@ -89,6 +89,13 @@ fn a_deep_tree_is_written_without_recursion() {
 }
 
 #[test]
+fn a_rule_of_high_rank_is_applied_once() {
+    let tree = complete_tree(1, 20_000);
+    let answer = include(&tree, &tree, &Options::default()).unwrap();
+    assert!(answer.counterexample.is_none() && counter(&answer.work, "search steps") < 21_000);
+}
+
+#[test]
 fn only_a_huge_tree_becomes_equations() {
     let (small, huge) = (complete_tree(2, 2), complete_tree(80, 2));
     assert_eq!(counterexample(&small, &huge).to_string(), "f(f(leaf, leaf), f(leaf, leaf))");
